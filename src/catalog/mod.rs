@@ -1,0 +1,50 @@
+//! What raychart knows of the two charts: their releases, defaults and keys.
+
+mod history;
+pub mod permissions;
+pub mod shape;
+mod version;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use history::{ChartRelease, Trait, Unread};
+pub use version::Version;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Chart {
+    RayCluster,
+    KuberayOperator,
+}
+
+impl Chart {
+    pub const ALL: [Self; 2] = [Self::RayCluster, Self::KuberayOperator];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::RayCluster => "ray-cluster",
+            Self::KuberayOperator => "kuberay-operator",
+        }
+    }
+
+    /// From a name with any repository, URL or folder before it.
+    pub fn from_reference(reference: &str) -> Option<Self> {
+        let name = reference.trim_end_matches('/').rsplit('/').next()?;
+        Self::ALL.into_iter().find(|chart| chart.name() == name)
+    }
+
+    pub fn schema(self) -> &'static str {
+        match self {
+            Self::RayCluster => include_str!("../../schemas/ray-cluster.json"),
+            Self::KuberayOperator => include_str!("../../schemas/kuberay-operator.json"),
+        }
+    }
+}
+
+impl fmt::Display for Chart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

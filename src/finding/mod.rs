@@ -1,0 +1,90 @@
+//! What raychart tells its user, and the places that it can point at.
+
+mod key;
+mod source;
+pub mod wording;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use key::{Key, Step};
+pub use source::{Encoding, Origin, Source, Span};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One problem, located and free of credentials.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// The consequence, in the user's words.
+    pub message: String,
+    /// What to write instead.
+    pub help: String,
+    pub notes: Vec<String>,
+    /// The id of the release.
+    pub release: Option<String>,
+    pub key: Option<Key>,
+    /// Absent when only defaults are involved and no file declares the release.
+    pub span: Option<Span>,
+    pub excerpt: Option<Excerpt>,
+    pub fix: Option<Fix>,
+}
+
+impl Finding {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The source line of a finding, cut around the part that it is about.
+#[derive(Debug, Clone)]
+pub struct Excerpt {
+    pub before: String,
+    pub marked: String,
+    pub after: String,
+}
+
+/// Edits that keep the author's meaning.
+#[derive(Debug, Clone)]
+pub struct Fix {
+    pub title: String,
+    /// What Helm deploys without the fix.
+    pub before: String,
+    /// What Helm deploys with it.
+    pub after: String,
+    pub edits: Vec<Edit>,
+}
+
+/// Replaces a span, which is empty for an insertion.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+/// Puts findings in the order of their files and lines.
+pub fn sort(findings: &mut [Finding]) {
+    fn place(finding: &Finding) -> Option<(&str, usize)> {
+        let span = finding.span.as_ref()?;
+        Some((&span.source.name, span.range().start))
+    }
+    findings.sort_by(|a, b| place(a).cmp(&place(b)).then(b.severity.cmp(&a.severity)));
+}

@@ -1,0 +1,133 @@
+//! ResourceQuota: which Pods it counts, what it charges and what it requires of them.
+
+use serde::Deserialize;
+
+use super::{Amounts, Container, Pod, Quantity, Resources, Side, names};
+
+#[derive(Debug, Clone)]
+pub struct Quota {
+    pub name: String,
+    pub spec: Spec,
+    /// `status.used`, when the object came from a cluster.
+    pub used: Amounts,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Spec {
+    pub hard: Amounts,
+    scopes: Vec<Scope>,
+    scope_selector: Selector,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct Selector {
+    match_expressions: Vec<Requirement>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Requirement {
+    scope_name: Scope,
+    operator: Operator,
+    #[serde(default)]
+    values: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+enum Scope {
+    Terminating,
+    NotTerminating,
+    BestEffort,
+    NotBestEffort,
+    PriorityClass,
+    CrossNamespacePodAffinity,
+    VolumeAttributesClass,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+enum Operator {
+    In,
+    NotIn,
+    Exists,
+    DoesNotExist,
+}
+
+impl Quota {
+    /// A quota with scopes counts some Pods and no other objects.
+    pub fn is_scoped(&self) -> bool {
+        !self.spec.scopes.is_empty() || !self.spec.scope_selector.match_expressions.is_empty()
+    }
+
+    pub fn covers(&self, pod: &Pod) -> bool {
+        let selector = &self.spec.scope_selector.match_expressions;
+        self.spec.scopes.iter().all(|&scope| in_scope(pod, scope, Operator::Exists, &[]))
+            && selector.iter().all(|r| in_scope(pod, r.scope_name, r.operator, &r.values))
+    }
+
+    /// What a container must set and does not. Only CPU and memory are required.
+    pub fn lacking(&self, container: &Container) -> Vec<(Side, &str)> {
+        let metered = self.spec.hard.keys().filter_map(|name| metered(name));
+        let mut lacking: Vec<_> = metered
+            .filter(|&(_, resource)| matches!(resource, "cpu" | "memory"))
+            .filter(|&(side, resource)| container.resources.get(side, resource).is_none())
+            .collect();
+        lacking.sort_by_key(|&(side, resource)| (side.key(), resource));
+        lacking.dedup();
+        lacking
+    }
+}
+
+/// What one Pod of this size is charged under an entry of `hard`.
+pub fn charge(entry: &str, size: &Resources) -> Option<Quantity> {
+    if matches!(entry, "pods" | "count/pods") {
+        return Some(Quantity::whole(1));
+    }
+    metered(entry).map(|(side, resource)| size.get(side, resource).unwrap_or_default())
+}
+
+/// The amount in a Pod that an entry of `hard` adds up.
+pub fn metered(entry: &str) -> Option<(Side, &str)> {
+    let is_compute = |name: &str| matches!(name, "cpu" | "memory" | "ephemeral-storage");
+    if let Some(name) = entry.strip_prefix("limits.") {
+        return is_compute(name).then_some((Side::Limits, name));
+    }
+    let requested = entry.strip_prefix("requests.");
+    let name = requested.unwrap_or(entry);
+    let counts = is_compute(name)
+        || name.starts_with("hugepages-")
+        || requested.is_some_and(names::is_extended_resource);
+    counts.then_some((Side::Requests, name))
+}
+
+fn in_scope(pod: &Pod, scope: Scope, operator: Operator, values: &[String]) -> bool {
+    let class = pod.priority_class_name.as_ref();
+    match scope {
+        // Neither chart can give a Pod a deadline.
+        Scope::Terminating | Scope::VolumeAttributesClass => false,
+        Scope::NotTerminating => true,
+        Scope::BestEffort => is_best_effort(pod),
+        Scope::NotBestEffort => !is_best_effort(pod),
+        Scope::CrossNamespacePodAffinity => looks_across_namespaces(&pod.affinity),
+        Scope::PriorityClass => match operator {
+            Operator::In => class.is_some_and(|class| values.contains(class)),
+            Operator::NotIn => class.is_none_or(|class| !values.contains(class)),
+            Operator::Exists => class.is_some(),
+            Operator::DoesNotExist => class.is_none(),
+        },
+    }
+}
+
+fn is_best_effort(pod: &Pod) -> bool {
+    let amounts = pod.containers.iter().flat_map(|c| Side::BOTH.map(|side| c.resources.side(side)));
+    amounts.flatten().all(|(name, amount)| amount.is_zero() || !matches!(&**name, "cpu" | "memory"))
+}
+
+fn looks_across_namespaces(affinity: &serde_json::Value) -> bool {
+    let lists = ["podAffinity", "podAntiAffinity"].map(|kind| affinity[kind].as_object());
+    let terms = lists.into_iter().flatten().flatten().filter_map(|(_, terms)| terms.as_array());
+    terms.flatten().map(|term| term.get("podAffinityTerm").unwrap_or(term)).any(|term| {
+        !term["namespaceSelector"].is_null() || term["namespaces"].get(0).is_some()
+    })
+}

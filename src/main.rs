@@ -1,0 +1,5 @@
+//! The `raychart` command.
+
+fn main() -> std::process::ExitCode {
+    raychart::run()
+}

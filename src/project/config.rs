@@ -1,0 +1,140 @@
+//! `raychart.yaml`, the optional project file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use super::Deployer;
+use crate::catalog::{Chart, Version};
+use crate::failure::Result;
+use crate::files::{Files, paths};
+use crate::finding::Key;
+use crate::yaml::{self, Error, Node};
+
+pub const FILE_NAME: &str = "raychart.yaml";
+pub const SCHEMA: &str = include_str!("../../schemas/raychart.json");
+const FORMAT_VERSION: i64 = 1;
+
+#[jsonschema::validator(path = "schemas/raychart.json", methods = { is_valid = false, iter_errors = false, evaluate = false })]
+struct Schema;
+
+pub struct Config {
+    pub path: PathBuf,
+    pub snapshots: PathBuf,
+    pub rules: BTreeMap<String, RuleSetting>,
+    pub(super) releases: BTreeMap<String, Entry>,
+    /// The whole file, for the place of a key.
+    pub node: Node,
+    exclude: Gitignore,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RuleSetting {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Written {
+    #[serde(rename = "formatVersion")]
+    _format_version: u32,
+    #[serde(default)]
+    releases: BTreeMap<String, Entry>,
+    #[serde(default)]
+    rules: BTreeMap<String, RuleSetting>,
+    #[serde(default)]
+    exclude: Vec<Node>,
+    snapshots: Option<Node>,
+}
+
+/// One release. Its paths start from the project file's folder.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Entry {
+    /// Another tool's file that declares it.
+    pub from: Option<Node>,
+    /// Which of that file's releases.
+    pub select: Option<Node>,
+    pub chart: Option<Chart>,
+    pub version: Option<Node>,
+    pub name: Option<Node>,
+    pub namespace: Option<Node>,
+    pub values: Vec<Node>,
+    pub deployed_by: Option<Deployer>,
+    /// The id of another release, or a values file.
+    pub operator: Option<Node>,
+    pub operator_version: Option<Version>,
+    pub policy: Vec<Node>,
+}
+
+impl Config {
+    /// Looks from the working folder upward, and not past the Git root.
+    pub fn find(files: &dyn Files) -> Result<Option<Self>> {
+        let start = files.working_folder();
+        let top = files.git_root(start).unwrap_or_default();
+        let mut candidates = start.ancestors().filter(|folder| folder.starts_with(&top)).map(|folder| folder.join(FILE_NAME));
+        candidates.find(|path| files.is_file(path)).map(|path| Self::read(files, path)).transpose()
+    }
+
+    fn read(files: &dyn Files, path: PathBuf) -> Result<Self> {
+        let text = files.text(&path)?;
+        let start = crate::finding::Origin::Written(crate::files::source_of(&text).span(0..0));
+        let node = yaml::parse_text(&text)?.iter().fold(Node::map(Vec::new(), start), |all, next| all.merged(next));
+        if let Some(version) = node.get("formatVersion").filter(|version| version.as_int() != Some(FORMAT_VERSION)) {
+            let cause = format!("this raychart reads formatVersion {FORMAT_VERSION}, and this is {}", version.describe());
+            return Err(Error::syntax(cause, "upgrade raychart, or write formatVersion: 1", version.origin.clone()).into());
+        }
+        let Written { releases, rules, exclude, snapshots, .. } = node.read()?;
+        enforce_schema(&node)?;
+        let folder = paths::folder_of(&path);
+        let (snapshots, exclude) = (snapshot_folder(folder, snapshots)?, patterns(folder, &exclude)?);
+        Ok(Self { path, snapshots, rules, releases, node, exclude })
+    }
+
+    pub fn folder(&self) -> &Path {
+        paths::folder_of(&self.path)
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        path.starts_with(&self.snapshots)
+            || (path.starts_with(self.folder()) && self.exclude.matched_path_or_any_parents(path, false).is_ignore())
+    }
+}
+
+/// Catches what the types do not, such as an empty name.
+fn enforce_schema(node: &Node) -> Result<(), Error> {
+    let as_text = |scalar: &Node| Some(Node::text(scalar.as_str()?, scalar.origin.clone()));
+    let mut spelt = node.with_scalars(&as_text);
+    spelt.set(&Key::of("formatVersion"), Node::int(FORMAT_VERSION, node.origin.clone()));
+    Schema::validate(&serde_json::json!(spelt)).map_err(|error| {
+        let found = node.at(&node.key_of_pointer(error.instance_path().as_str())).unwrap_or(node);
+        Error::expected("text that is not empty", found)
+    })
+}
+
+fn snapshot_folder(project: &Path, written: Option<Node>) -> Result<PathBuf, Error> {
+    let Some(written) = written else { return Ok(project.join(DEFAULT_SNAPSHOTS)) };
+    let folder = paths::join(project, written.as_str().unwrap_or_default());
+    if folder.starts_with(project) && folder != project && !folder.starts_with(project.join(".git")) {
+        Ok(folder)
+    } else {
+        Err(Error::expected("a folder inside the project", &written))
+    }
+}
+
+pub const DEFAULT_SNAPSHOTS: &str = "snapshots";
+
+fn patterns(project: &Path, written: &[Node]) -> Result<Gitignore, Error> {
+    let mut builder = GitignoreBuilder::new(project);
+    for pattern in written {
+        let added = builder.add_line(None, pattern.as_str().unwrap_or_default());
+        added.map_err(|_| Error::expected("a pattern as in .gitignore", pattern))?;
+    }
+    Ok(builder.build().unwrap_or_else(|_| Gitignore::empty()))
+}

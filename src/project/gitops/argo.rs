@@ -1,0 +1,138 @@
+//! Argo CD's Application. Lowest first: `valueFiles`, then `valuesObject` or else `values`, then
+//! `parameters` and `fileParameters`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Declaration, set_layer};
+use crate::files::paths;
+use crate::project::release::ArgoSync;
+use crate::project::set::Kind;
+use crate::project::{Layer, Release, Stated};
+use crate::yaml::{self, ErrorKind, Node};
+
+pub(super) fn releases(file: &Declaration, application: &Node) -> Vec<Release> {
+    sources(application).iter().flat_map(|source| of_source(file, application, source)).collect()
+}
+
+/// `sources` replaces `source`.
+pub(super) fn sources(application: &Node) -> &[Node] {
+    match application.find_items("spec.sources") {
+        [] => application.find("spec.source").map_or(&[], std::slice::from_ref),
+        several => several,
+    }
+}
+
+fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Release> {
+    let Some(reference) = source.get("chart").or(source.get("path")) else { return Vec::new() };
+    let is_upstream = source.find_str("repoURL").is_some_and(|url| url.contains("ray-project/"));
+    let path = source.find_str("path").filter(|_| !is_upstream && source.get("chart").is_none());
+    let folder = path.map(|path| paths::join(&file.repository.root, path));
+    let folder = folder.filter(|folder| file.repository.files.is_folder(folder));
+    let is_chart = |folder: &PathBuf| file.repository.files.is_file(&folder.join("Chart.yaml"));
+    if folder.as_ref().is_some_and(|folder| !is_chart(folder)) || (path.is_some() && folder.is_none() && source.get("helm").is_none()) {
+        // A folder of manifests that happens to have a chart's name.
+        return Vec::new();
+    }
+    let head = Node::text("HEAD", reference.origin.clone());
+    let revision = source.get("targetRevision").unwrap_or(&head);
+    let mut releases = file.charts(reference, folder.as_deref(), Some(revision));
+    let helm = source.get("helm").cloned().unwrap_or_default();
+    let stated = |in_helm, otherwise| Stated::of(helm.get(in_helm)).or_else(|| Stated::of(application.find(otherwise)));
+    for release in &mut releases {
+        release.stated_name = stated("releaseName", "metadata.name");
+        release.stated_namespace = stated("namespace", "spec.destination.namespace");
+        release.destination = destination(application);
+        release.argo_sync = Some(ArgoSync { ignores_replicas: ignores_replicas(application) });
+        add_value_files(file, release, &helm, folder.as_deref());
+        add_inline_values(release, &helm);
+        add_parameters(file, release, &helm, folder.as_deref());
+        if let Some(plugin) = source.entry("plugin") {
+            release.layers.push(Layer::patch("an Argo CD plugin", &plugin.origin));
+        }
+    }
+    releases
+}
+
+fn destination(application: &Node) -> Option<String> {
+    let named = ["spec.destination.server", "spec.destination.name"].iter().find_map(|path| application.find_str(path))?;
+    Some(if named.contains("kubernetes.default.svc") { "in-cluster" } else { named }.to_owned())
+}
+
+/// Where a path leads, unless that is into a remote chart or to a URL.
+fn locate(file: &Declaration, written: &str, chart_folder: Option<&Path>) -> Option<PathBuf> {
+    let root = &file.repository.root;
+    match written.split_once('/') {
+        _ if written.contains("://") => None,
+        Some((reference, path)) if reference.starts_with('$') => Some(paths::join(root, path)),
+        Some(("", path)) => chart_folder.map(|_| paths::join(root, path)),
+        _ => chart_folder.map(|folder| paths::join(folder, written)),
+    }
+}
+
+fn add_value_files(file: &Declaration, release: &mut Release, helm: &Node, chart_folder: Option<&Path>) {
+    let may_be_missing = helm.get("ignoreMissingValueFiles").and_then(Node::as_bool) == Some(true);
+    for mention in helm.find_items("valueFiles") {
+        let written = mention.as_str().unwrap_or_default();
+        match locate(file, written, chart_folder) {
+            Some(path) if may_be_missing && !file.repository.files.is_file(&path) => release.inputs.push(path),
+            Some(path) => file.add_file(release, &path, mention),
+            None if written.trim_start_matches("./") == "values.yaml" => {}
+            None => release.layers.push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
+        }
+    }
+}
+
+fn add_inline_values(release: &mut Release, helm: &Node) {
+    match (helm.get("valuesObject"), helm.get("values")) {
+        (Some(object), _) => release.layers.push(Layer::of_node(object.clone())),
+        (None, Some(text)) => release.layers.extend(match yaml::parse_embedded(text) {
+            Err(error) if error.kind == ErrorKind::Template => vec![Layer::hidden("a template in values", &error.origin)],
+            parsed => Layer::of_documents(parsed),
+        }),
+        (None, None) => {}
+    }
+}
+
+fn add_parameters(file: &Declaration, release: &mut Release, helm: &Node, chart_folder: Option<&Path>) {
+    let mut parameters = Vec::new();
+    for parameter in helm.find_items("parameters") {
+        let Some(name) = parameter.get("name") else { continue };
+        let value = parameter.get("value").cloned().unwrap_or(Node::text("", name.origin.clone()));
+        let is_text = parameter.get("forceString").and_then(Node::as_bool) == Some(true);
+        let kind = if is_text { Kind::Text } else { Kind::Typed };
+        parameters.push((kind, set_layer(kind, name, &value, &escape(value.as_str().unwrap_or_default()))));
+    }
+    parameters.sort_by_key(|&(kind, _)| kind);
+    release.layers.extend(parameters.into_iter().map(|(_, layer)| layer));
+    for parameter in helm.find_items("fileParameters") {
+        let (Some(name), Some(written)) = (parameter.get("name"), parameter.find_str("path")) else { continue };
+        let layer = match locate(file, written, chart_folder) {
+            Some(path) => file.set_file(release, name, &path),
+            None => Layer::hidden(format!("the remote file {written}"), &name.origin),
+        };
+        release.layers.push(layer);
+    }
+}
+
+/// Argo CD escapes commas, except in a `{list}`.
+fn escape(value: &str) -> String {
+    if value.starts_with("{{") {
+        format!("\\{}", value.replace(',', "\\,"))
+    } else if value.starts_with('{') && value.ends_with('}') {
+        value.to_owned()
+    } else {
+        value.replace("\\,", ",").replace(',', "\\,")
+    }
+}
+
+fn ignores_replicas(application: &Node) -> bool {
+    application.find_items("spec.ignoreDifferences").iter().any(|entry| {
+        let paths = ["jqPathExpressions", "jsonPointers"].map(|list| entry.find_items(list));
+        let covers = |path: &str| {
+            let path = path.trim_end_matches(['[', ']', '?', '/']);
+            ["replicas", "workerGroupSpecs", "spec"].iter().any(|field| path.ends_with(field))
+        };
+        matches!(entry.find_str("kind"), Some("RayCluster" | "*"))
+            && (paths.into_iter().flatten().filter_map(Node::as_str).any(covers) || entry.get("managedFieldsManagers").is_some())
+    })
+}

@@ -1,0 +1,105 @@
+//! Releases inside other tools' files, each read with that tool's own precedence.
+
+mod application_set;
+mod argo;
+mod flux;
+mod helmfile;
+pub(super) mod kustomize;
+pub(super) mod local_chart;
+
+use std::path::Path;
+
+use super::repository::{self, Repository};
+use super::set::{self, Kind};
+use super::{Deployer, Layer, Release, Stated};
+use crate::catalog::Chart;
+use crate::files::paths;
+use crate::yaml::{ErrorKind, Node};
+
+/// A file that may declare releases.
+pub struct Declaration<'a> {
+    pub repository: &'a Repository<'a>,
+    pub path: &'a Path,
+    pub documents: &'a [Node],
+}
+
+impl Declaration<'_> {
+    /// `None` if the file is not another tool's, and so may be values.
+    pub fn releases(&self) -> Option<Vec<Release>> {
+        let objects = self.documents.iter().flat_map(repository::objects);
+        let found: Vec<_> = objects.filter_map(|object| self.releases_of(object)).collect();
+        (!found.is_empty()).then(|| found.concat())
+    }
+
+    fn releases_of(&self, object: &Node) -> Option<Vec<Release>> {
+        let group = object.find_str("apiVersion").and_then(|api| api.split('/').next());
+        Some(match (group, object.find_str("kind")) {
+            (Some("argoproj.io"), Some("Application")) => argo::releases(self, object),
+            (Some("argoproj.io"), Some("ApplicationSet")) => application_set::releases(self, object),
+            (Some("helm.toolkit.fluxcd.io"), Some("HelmRelease")) => flux::releases(self, object),
+            _ if object.get("helmCharts").is_some() => kustomize::releases(self, object),
+            _ if paths::file_name(self.path) == local_chart::CHART_FILE => local_chart::releases(self.repository, self.folder()),
+            (Some(_), Some(_)) => Vec::new(),
+            _ if object.get("releases").is_some_and(Node::is_list) => helmfile::releases(self, object),
+            _ => return None,
+        })
+    }
+
+    fn folder(&self) -> &Path {
+        paths::folder_of(self.path)
+    }
+
+    /// The releases that a reference to a chart makes: one for a chart of ours, and one for each
+    /// dependency of an umbrella in `local_folder`.
+    fn charts(&self, reference: &Node, local_folder: Option<&Path>, version: Option<&Node>) -> Vec<Release> {
+        let local = local_folder.filter(|folder| self.repository.files.is_file(&folder.join(local_chart::CHART_FILE)));
+        let mut releases = match (local, reference.as_str().and_then(Chart::from_reference)) {
+            (Some(folder), _) => local_chart::releases(self.repository, folder),
+            (None, Some(chart)) => vec![Release { stated_chart: Some(chart), version: Stated::of(version), ..Release::default() }],
+            (None, None) => Vec::new(),
+        };
+        for release in &mut releases {
+            release.deployer = Deployer::Helm;
+            release.anchor = reference.origin.span().cloned();
+            release.declared_in = Some(self.path.to_owned());
+            release.inputs.push(self.path.to_owned());
+        }
+        releases
+    }
+
+    /// Adds the values file that `mention` names. One that is missing may be generated, or live
+    /// in another repository.
+    fn add_file(&self, release: &mut Release, path: &Path, mention: &Node) {
+        let written = mention.as_str().unwrap_or_default();
+        release.inputs.push(path.to_owned());
+        release.layers.extend(match self.repository.parse(path) {
+            None => vec![Layer::hidden(format!("{written}, which is not in this repository"), &mention.origin)],
+            Some(Err(error)) if error.kind == ErrorKind::Template => {
+                vec![Layer::hidden(format!("the template {written}"), &mention.origin)]
+            }
+            Some(parsed) => Layer::of_documents(parsed),
+        });
+    }
+
+    /// The layer of a `--set-file` that names the file at `path`.
+    fn set_file(&self, release: &mut Release, name: &Node, path: &Path) -> Layer {
+        release.inputs.push(path.to_owned());
+        match self.repository.text(path) {
+            Some(Ok(source)) => set_layer(Kind::Literal, name, name, &source.text),
+            _ => Layer::hidden(format!("the file {}", self.repository.files.name(path)), &name.origin),
+        }
+    }
+}
+
+fn set_layer(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Layer {
+    set::parse_pair(kind, name, value, value_text).map_or_else(Layer::Unreadable, Layer::Set)
+}
+
+/// Whether a file's text could hold a declaration that leads to one of our charts.
+pub fn may_declare(text: &str) -> bool {
+    mentions_chart(text) || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:"].iter().any(|word| text.contains(word))
+}
+
+pub fn mentions_chart(text: &str) -> bool {
+    Chart::ALL.iter().any(|chart| text.contains(chart.name()))
+}

@@ -1,0 +1,112 @@
+//! The layers of a release's values.
+
+use super::Stated;
+use super::set::Assignment;
+use crate::finding::{Key, Origin};
+use crate::yaml::{self, Entry, Node};
+
+#[derive(Debug, Clone)]
+pub enum Layer {
+    Values(Node),
+    Set(Vec<Assignment>),
+    Unreadable(yaml::Error),
+    /// Values that raychart cannot reach. The text names them: "the Secret sizes".
+    Hidden(Stated),
+    /// Something that changes the objects after Helm has rendered them.
+    Patch(Stated),
+}
+
+impl Layer {
+    /// A file's documents are layers, in order.
+    pub fn of_documents(parsed: Result<Vec<Node>, yaml::Error>) -> Vec<Self> {
+        match parsed {
+            Ok(documents) => documents.into_iter().map(Self::of_node).collect(),
+            Err(error) => vec![Self::Unreadable(error)],
+        }
+    }
+
+    pub fn of_node(node: Node) -> Self {
+        if let Some(sops) = node.entry("sops").filter(|sops| sops.node.get("mac").is_some()) {
+            Self::hidden("a file encrypted with SOPS", &sops.origin)
+        } else if node.as_str().is_some_and(is_placeholder) {
+            Self::hidden("the text that a template variable stands for", &node.origin)
+        } else if node.is_map() {
+            Self::Values(node)
+        } else {
+            let help = "write lines of key: value, with a space after each colon";
+            let cause = format!("values are a map of keys, and this is {}", node.describe());
+            Self::Unreadable(yaml::Error::syntax(cause, help, node.origin))
+        }
+    }
+
+    pub fn hidden(what: impl Into<String>, origin: &Origin) -> Self {
+        Self::Hidden(Stated { text: what.into(), origin: origin.clone() })
+    }
+
+    pub fn patch(what: impl Into<String>, origin: &Origin) -> Self {
+        Self::Patch(Stated { text: what.into(), origin: origin.clone() })
+    }
+
+    pub fn out_of_reach(&self) -> Option<&Stated> {
+        match self {
+            Self::Hidden(what) | Self::Patch(what) => Some(what),
+            _ => None,
+        }
+    }
+}
+
+/// The user's layers as one. Nulls stay, to remove defaults later.
+pub fn fold(layers: &[Layer]) -> Node {
+    let mut folded = Node::map(Vec::new(), Origin::Default);
+    for layer in layers {
+        match layer {
+            Layer::Values(values) => folded = folded.merged(values),
+            Layer::Set(assignments) => assignments.iter().for_each(|set| set.apply(&mut folded)),
+            Layer::Unreadable(_) | Layer::Hidden(_) | Layer::Patch(_) => {}
+        }
+    }
+    folded
+}
+
+/// Whether another tool will put something else in this text's place.
+pub fn is_placeholder(text: &str) -> bool {
+    let encloses = |open, close| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
+    (text.contains(['$', '{', '<']) && {
+        encloses("${", "}") || encloses("{{", "}}") || encloses("<path:", ">") || text.contains("$ARGOCD_")
+    }) || ["ENC[", "ref+"].iter().any(|start| text.starts_with(start))
+}
+
+/// Where a dependency's values sit in those of an umbrella chart.
+#[derive(Debug, Clone, Default)]
+pub struct Nest {
+    /// The dependency's alias or name, which is also the chart's name in its templates.
+    pub key: String,
+    pub conditions: Vec<String>,
+    pub tags: Vec<String>,
+    /// The top-level keys that the umbrella's templates and other dependencies read.
+    pub claimed: Vec<String>,
+}
+
+impl Nest {
+    /// Without `global` and the switch, which are not the chart's to read.
+    pub(super) fn narrow(&self, umbrella: &Node) -> Node {
+        let own = umbrella.get(&self.key).cloned().unwrap_or_default();
+        if !own.is_null() && !own.is_map() {
+            return own;
+        }
+        let is_switch = |entry: &Entry| {
+            let path = format!("{}.{}", self.key, entry.name);
+            self.conditions.contains(&path)
+        };
+        let kept = own.entries().iter().filter(|e| !matches!(&*e.name, "global" | "enabled") && !is_switch(e));
+        Node::map(kept.cloned().collect(), own.origin.clone())
+    }
+
+    /// The first condition that is set decides. Without one, any true tag is enough.
+    pub(super) fn is_off(&self, umbrella: &Node) -> bool {
+        let switch = |key: Key| umbrella.at(&key)?.as_bool();
+        let condition = self.conditions.iter().find_map(|path| switch(Key::of(path)));
+        let tag = || self.tags.iter().filter_map(|tag| switch(Key::of("tags").child(tag))).max();
+        condition.or_else(tag) == Some(false)
+    }
+}

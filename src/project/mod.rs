@@ -1,0 +1,18 @@
+//! Turns arguments, the project file and GitOps files into releases.
+
+mod config;
+mod discover;
+mod gitops;
+mod layer;
+mod policy;
+mod release;
+mod repository;
+pub mod set;
+mod signature;
+mod workspace;
+
+pub use config::{Config, FILE_NAME, RuleSetting, SCHEMA};
+pub use layer::{Layer, Nest, fold, is_placeholder};
+pub use policy::{Policy, PolicyFile};
+pub use release::{Deployer, Operator, Overrides, Pin, Release, Standing, Stated};
+pub use workspace::Workspace;

@@ -1,0 +1,122 @@
+//! Reads a namespace's ResourceQuotas, LimitRanges and Pod Security labels.
+
+use std::sync::Arc;
+
+use crate::failure::Result;
+use crate::files::{self, Text};
+use crate::finding::Source;
+use crate::kube::limit_range::LimitRange;
+use crate::kube::pod_security::{Level, Standard};
+use crate::kube::quota::Quota;
+use crate::yaml::{self, Node};
+
+const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
+
+#[derive(Debug)]
+pub struct PolicyFile {
+    pub source: Arc<Source>,
+    objects: Vec<Object>,
+}
+
+#[derive(Debug)]
+struct Object {
+    /// `None` applies to any.
+    namespace: Option<String>,
+    rule: Rule,
+}
+
+#[derive(Debug)]
+enum Rule {
+    Quota(Quota),
+    LimitRange(LimitRange),
+    Security(Standard),
+}
+
+/// All that applies in one namespace.
+#[derive(Debug, Default)]
+pub struct Policy<'a> {
+    pub quotas: Vec<&'a Quota>,
+    pub limit_ranges: Vec<&'a LimitRange>,
+    pub security: Option<Standard>,
+}
+
+impl PolicyFile {
+    pub fn read(text: &Text) -> Result<Arc<Self>> {
+        let documents = yaml::parse_text(text)?;
+        let objects = documents.iter().flat_map(super::repository::objects).map(Object::read);
+        let objects = objects.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        Ok(Arc::new(Self { source: Arc::clone(files::source_of(text)), objects }))
+    }
+
+    pub fn applies_in(&self, namespace: &str) -> bool {
+        self.rules_in(namespace).next().is_some()
+    }
+
+    /// The namespaces that its objects name.
+    pub fn namespaces(&self) -> Vec<&str> {
+        let mut named: Vec<_> = self.objects.iter().filter_map(|o| o.namespace.as_deref()).collect();
+        named.sort_unstable();
+        named.dedup();
+        named
+    }
+
+    fn rules_in(&self, namespace: &str) -> impl Iterator<Item = &Rule> {
+        let applies = move |object: &&Object| object.namespace.as_ref().is_none_or(|own| own == namespace);
+        self.objects.iter().filter(applies).map(|object| &object.rule)
+    }
+}
+
+impl<'a> Policy<'a> {
+    pub fn of(files: &'a [Arc<PolicyFile>], namespace: &'a str) -> Self {
+        let mut policy = Self::default();
+        for rule in files.iter().flat_map(|file| file.rules_in(namespace)) {
+            match rule {
+                Rule::Quota(quota) => policy.quotas.push(quota),
+                Rule::LimitRange(range) => policy.limit_ranges.push(range),
+                Rule::Security(standard) => policy.security = Some(*standard),
+            }
+        }
+        policy
+    }
+}
+
+impl Object {
+    fn read(node: &Node) -> Result<Option<Self>, yaml::Error> {
+        let name = node.find_str("metadata.name").unwrap_or("(unnamed)").to_owned();
+        let part = |path| node.find(path).cloned().unwrap_or_default();
+        let mut namespace = node.find_str("metadata.namespace").map(str::to_owned);
+        let rule = match node.find_str("kind") {
+            Some("ResourceQuota") => {
+                let spec = required(node, "spec")?.read()?;
+                Rule::Quota(Quota { name, spec, used: part("status.used").read()? })
+            }
+            Some("LimitRange") => {
+                Rule::LimitRange(LimitRange { name, limits: required(node, "spec.limits")?.read()? })
+            }
+            Some("Namespace") => {
+                namespace = node.find_str("metadata.name").map(str::to_owned);
+                Rule::Security(standard(&part("metadata.labels"))?)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { namespace, rule }))
+    }
+}
+
+fn required<'a>(object: &'a Node, path: &str) -> Result<&'a Node, yaml::Error> {
+    object.find(path).ok_or_else(|| {
+        yaml::Error::syntax(format!("this object has no {path}"), format!("add {path}"), object.origin.clone())
+    })
+}
+
+fn standard(labels: &Node) -> Result<Standard, yaml::Error> {
+    let level = labels.get(ENFORCE).map_or(Ok(Level::Privileged), Node::read)?;
+    let minor = match labels.get(&format!("{ENFORCE}-version")) {
+        Some(version) if version.as_str() != Some("latest") => {
+            let minor = version.as_str().and_then(|text| text.strip_prefix("v1.")?.parse().ok());
+            minor.ok_or_else(|| yaml::Error::expected("latest or a version such as v1.33", version))?
+        }
+        _ => u32::MAX,
+    };
+    Ok(Standard { level, minor })
+}

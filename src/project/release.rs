@@ -1,0 +1,223 @@
+//! A release: a chart, the layers of values for it, and where it runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Layer, Nest, PolicyFile, signature};
+use crate::catalog::{Chart, ChartRelease, Version};
+use crate::finding::{Origin, Source, Span};
+use crate::yaml::{self, Node};
+
+/// Whose output reaches the cluster.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Deployer {
+    #[default]
+    Raychart,
+    Helm,
+}
+
+/// A setting, and where it was made.
+#[derive(Debug, Clone)]
+pub struct Stated {
+    pub text: String,
+    pub origin: Origin,
+}
+
+impl Stated {
+    /// `None` unless it is a scalar that is not empty.
+    pub fn of(node: Option<&Node>) -> Option<Self> {
+        let node = node.filter(|node| !node.is_empty())?;
+        Some(Self { text: node.as_str()?.to_owned(), origin: node.origin.clone() })
+    }
+
+    pub fn by_flag(flag: &str, text: &str) -> Self {
+        let span = Source::flag(flag, text).span(0..text.len());
+        Self { text: text.to_owned(), origin: Origin::Written(span) }
+    }
+}
+
+/// How much the files say about a release.
+#[derive(Debug, Clone, Default)]
+pub enum Standing {
+    /// The user named it, or a file declares it.
+    #[default]
+    Declared,
+    /// A values file found by its keys. It may be one layer of several, for any chart release.
+    Stray,
+    /// Its own file switches it off.
+    Off,
+    /// It was found, and its values cannot be worked out.
+    Unchecked(yaml::Error),
+}
+
+/// The operator that will reconcile a cluster.
+#[derive(Debug, Clone)]
+pub struct Operator {
+    pub release: Arc<Release>,
+    /// Whether it was found in the repository and not named.
+    pub is_inferred: bool,
+}
+
+/// What an Argo CD Application says about drift.
+#[derive(Debug, Clone)]
+pub struct ArgoSync {
+    pub ignores_replicas: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Release {
+    pub id: String,
+    /// `None` leaves it to the keys.
+    pub stated_chart: Option<Chart>,
+    /// A version, a range or a Git revision.
+    pub version: Option<Stated>,
+    /// Whether the chart is a copy in the repository, whose templates may have been changed.
+    pub is_copy: bool,
+    pub stated_name: Option<Stated>,
+    pub stated_namespace: Option<Stated>,
+    pub deployer: Deployer,
+    pub standing: Standing,
+    /// Lowest first.
+    pub layers: Vec<Layer>,
+    pub nest: Option<Nest>,
+    /// The place to point at when no value is to blame.
+    pub anchor: Option<Span>,
+    /// The other tool's file that declares it.
+    pub declared_in: Option<PathBuf>,
+    /// Every file whose text decides its values.
+    pub inputs: Vec<PathBuf>,
+    /// The Kubernetes cluster, where a GitOps file names one.
+    pub destination: Option<String>,
+    pub argo_sync: Option<ArgoSync>,
+    pub operator: Option<Operator>,
+    pub operator_version: Option<Version>,
+    pub policies: Vec<Arc<PolicyFile>>,
+}
+
+/// The chart release that judges a release's values.
+#[derive(Debug, Clone, Copy)]
+pub enum Pin {
+    Known(ChartRelease),
+    /// The nearest to one that raychart does not know.
+    Guessed(ChartRelease),
+}
+
+impl Pin {
+    pub fn release(self) -> ChartRelease {
+        let (Self::Known(release) | Self::Guessed(release)) = self;
+        release
+    }
+}
+
+impl Release {
+    pub fn name(&self) -> &str {
+        self.stated_name.as_ref().map_or("release-name", |name| &name.text)
+    }
+
+    pub fn namespace(&self) -> &str {
+        self.stated_namespace.as_ref().map_or("default", |namespace| &namespace.text)
+    }
+
+    /// The id without its file.
+    pub fn short_id(&self) -> &str {
+        self.id.split_once(':').map_or(&self.id, |(_, rest)| rest)
+    }
+
+    pub fn chart(&self) -> Chart {
+        self.stated_chart.unwrap_or_else(|| signature::likelier_chart(&self.values(&self.layers)))
+    }
+
+    pub fn pin(&self) -> Pin {
+        let chart = self.chart();
+        let Some(Stated { text, .. }) = &self.version else { return Pin::Known(chart.newest()) };
+        // KubeRay's Helm repository tags a release as ray-cluster-1.4.2.
+        let tag = text.trim_start_matches("refs/tags/");
+        let tag = tag.strip_prefix(chart.name()).map_or(tag, |rest| rest.trim_start_matches('-'));
+        chart.matching(tag).map(Pin::Known).unwrap_or_else(|| {
+            let lowest = tag.trim_start_matches(['~', '^', '=', '>', '<', ' ']).replace(['x', '*'], "0");
+            let version = Version::leading(&lowest).or_else(|| Version::leading(&format!("{lowest}.0")));
+            Pin::Guessed(version.map_or(chart.newest(), |version| chart.nearest(version)))
+        })
+    }
+
+    /// Whether the templates may differ from those that raychart knows.
+    pub fn is_approximate(&self) -> bool {
+        self.is_copy || matches!(self.pin(), Pin::Guessed(_))
+    }
+
+    /// What these of its layers give the chart.
+    pub fn values(&self, layers: &[Layer]) -> Node {
+        let folded = super::fold(layers);
+        self.nest.as_ref().map_or(folded.clone(), |nest| nest.narrow(&folded))
+    }
+
+    pub fn is_off(&self) -> bool {
+        matches!(self.standing, Standing::Off)
+            || self.nest.as_ref().is_some_and(|nest| nest.is_off(&super::fold(&self.layers)))
+    }
+
+    pub fn is_stray(&self) -> bool {
+        matches!(self.standing, Standing::Stray)
+    }
+
+    pub fn reads(&self, path: &Path) -> bool {
+        self.inputs.iter().any(|input| input == path)
+    }
+
+    /// Whether a file bears on its findings: as values, as its operator's, or as a policy.
+    pub fn uses(&self, path: &Path) -> bool {
+        self.reads(path)
+            || self.operator.as_ref().is_some_and(|operator| operator.release.reads(path))
+            || self.policies.iter().any(|policy| policy.source.path.as_deref() == Some(path))
+    }
+
+    pub fn apply(&mut self, overrides: &Overrides) {
+        let Overrides { chart, version, name, namespace, deployer, .. } = overrides.clone();
+        self.stated_chart = chart.or(self.stated_chart);
+        self.version = version.or(self.version.take());
+        self.stated_name = name.or(self.stated_name.take());
+        self.stated_namespace = namespace.or(self.stated_namespace.take());
+        self.deployer = deployer.unwrap_or(self.deployer);
+        self.operator_version = overrides.operator_version.or(self.operator_version);
+        self.inputs.extend_from_slice(&overrides.inputs);
+        self.anchor = self.anchor.take().or_else(|| overrides.anchor.clone());
+        // Patches work on the rendered objects, so they stay above every layer of values.
+        let patches = self.layers.iter().position(|layer| matches!(layer, Layer::Patch(_)));
+        let top = patches.unwrap_or(self.layers.len());
+        self.layers.splice(top..top, overrides.layers.iter().cloned());
+        if let Some(release) = overrides.operator.clone() {
+            self.operator = Some(Operator { release, is_inferred: false });
+        }
+        if !overrides.policies.is_empty() {
+            self.policies.clone_from(&overrides.policies);
+        }
+    }
+}
+
+/// What flags, or an entry of the project file, say about a release.
+#[derive(Debug, Clone, Default)]
+pub struct Overrides {
+    pub chart: Option<Chart>,
+    pub version: Option<Stated>,
+    pub name: Option<Stated>,
+    pub namespace: Option<Stated>,
+    pub deployer: Option<Deployer>,
+    pub layers: Vec<Layer>,
+    pub inputs: Vec<PathBuf>,
+    pub anchor: Option<Span>,
+    pub operator: Option<Arc<Release>>,
+    pub operator_version: Option<Version>,
+    pub policies: Vec<Arc<PolicyFile>>,
+}
+
+impl Overrides {
+    pub fn add_file(&mut self, text: &crate::files::Text) {
+        let source = crate::files::source_of(text);
+        self.layers.extend(Layer::of_documents(yaml::parse_text(text)));
+        self.inputs.extend(source.path.clone());
+        self.anchor = Some(source.span(0..0));
+    }
+}

@@ -1,0 +1,106 @@
+//! The files around a release: what its declaration refers to, and what refers to it.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::gitops::kustomize::Kustomizations;
+use crate::files::{Files, paths};
+use crate::yaml::{self, Node};
+
+pub struct Repository<'a> {
+    pub files: &'a dyn Files,
+    /// The Git root, or else the working folder.
+    pub root: PathBuf,
+    listing: OnceLock<Vec<PathBuf>>,
+    referable: OnceLock<Vec<(PathBuf, Node)>>,
+    kustomizations: OnceLock<Kustomizations>,
+}
+
+/// The kinds that a Flux release refers to by name.
+const REFERABLE: [&str; 4] = ["ConfigMap", "GitRepository", "OCIRepository", "HelmChart"];
+
+impl<'a> Repository<'a> {
+    pub fn around(files: &'a dyn Files, folder: &Path) -> Self {
+        let working = files.working_folder();
+        let otherwise = || if folder.starts_with(working) { working } else { folder }.to_owned();
+        let (listing, referable, kustomizations) = Default::default();
+        Self { files, root: files.git_root(folder).unwrap_or_else(otherwise), listing, referable, kustomizations }
+    }
+
+    /// The YAML files in a folder and below it, in order.
+    pub fn yaml_files(&self, folder: &Path) -> Vec<PathBuf> {
+        if folder == self.root { self.listing().to_vec() } else { list(self.files, folder) }
+    }
+
+    pub fn listing(&self) -> &[PathBuf] {
+        self.listing.get_or_init(|| list(self.files, &self.root))
+    }
+
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
+    /// A file that a declaration names. `None` where it is not there to read.
+    pub fn parse(&self, path: &Path) -> Option<Result<Vec<Node>, yaml::Error>> {
+        Some(yaml::parse_text(&self.text(path)?))
+    }
+
+    pub fn text(&self, path: &Path) -> Option<crate::files::Text> {
+        self.files.is_file(path).then(|| self.files.text(path).ok())?
+    }
+
+    pub fn first_document(&self, path: &Path) -> Option<Node> {
+        self.parse(path)?.ok()?.into_iter().next()
+    }
+
+    pub fn kustomizations(&self) -> &Kustomizations {
+        self.kustomizations.get_or_init(|| Kustomizations::read(self))
+    }
+
+    /// Every object of a kind that Flux refers to, with its file.
+    pub fn referable(&self) -> &[(PathBuf, Node)] {
+        self.referable.get_or_init(|| {
+            let in_file = |path: &PathBuf| {
+                let source = self.files.text(path).ok()?.ok()?;
+                let documents = REFERABLE.iter().any(|kind| source.text.contains(kind)).then(|| yaml::parse(&source))?.ok()?;
+                let wanted = |object: &&Node| object.find_str("kind").is_some_and(|kind| REFERABLE.contains(&kind));
+                let objects = documents.iter().flat_map(objects).filter(wanted);
+                Some(objects.map(|object| (path.clone(), object.clone())).collect::<Vec<_>>())
+            };
+            self.listing().par_iter().filter_map(in_file).flatten_iter().collect()
+        })
+    }
+}
+
+fn list(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    let mut found = files.walk(folder);
+    found.retain(|path| is_yaml(path));
+    found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    found
+}
+
+pub fn is_yaml(path: &Path) -> bool {
+    let name = paths::file_name(path);
+    let name = name.strip_suffix(".gotmpl").unwrap_or(name);
+    name.ends_with(".yaml") || name.ends_with(".yml") || name == "Kustomization"
+}
+
+/// A document's objects: itself, or the items of a `List`.
+pub fn objects(document: &Node) -> &[Node] {
+    if document.find_str("kind").is_some_and(|kind| kind.ends_with("List")) {
+        document.find_items("items")
+    } else {
+        std::slice::from_ref(document)
+    }
+}
+
+/// The one candidate whose file is closest to `to`; `None` where two are as close.
+pub fn closest<P: AsRef<Path>, T>(to: &Path, candidates: impl IntoIterator<Item = (P, T)>) -> Option<(P, T)> {
+    let shared = |path: &Path| path.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let mut ranked: Vec<_> = candidates.into_iter().collect();
+    ranked.sort_by_key(|(path, _)| shared(path.as_ref()));
+    let best = ranked.pop()?;
+    ranked.last().is_none_or(|(next, _)| shared(next.as_ref()) < shared(best.0.as_ref())).then_some(best)
+}

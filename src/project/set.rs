@@ -1,0 +1,251 @@
+//! The `--set` family.
+
+use std::ops::Range;
+
+use crate::finding::{Key, Origin, Source, Step};
+use crate::yaml::{self, Error, MAX_DEPTH, Node, Scalar, Type, Value};
+
+const MAX_INDEX: usize = 65_536;
+
+/// In the order that Helm applies them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Json,
+    Typed,
+    Text,
+    File,
+    Literal,
+}
+
+impl Kind {
+    fn flag(self) -> &'static str {
+        match self {
+            Self::Json => "--set-json",
+            Self::Typed => "--set",
+            Self::Text => "--set-string",
+            Self::File => "--set-file",
+            Self::Literal => "--set-literal",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Assignment {
+    /// The root, for a JSON object to merge.
+    pub key: Key,
+    pub key_origin: Origin,
+    /// For `Kind::File`, the path: the caller reads it.
+    pub node: Node,
+}
+
+impl Assignment {
+    pub(super) fn apply(&self, values: &mut Node) {
+        if self.key.is_root() {
+            *values = values.merged(&self.node);
+        } else {
+            values.set_from(&self.key, &self.key_origin, self.node.clone());
+        }
+    }
+}
+
+pub fn parse_flag(kind: Kind, argument: &str) -> Result<Vec<Assignment>, Error> {
+    let source = Source::flag(kind.flag(), argument);
+    let origin = |range| Origin::Written(source.span(range));
+    Scanner { kind, text: argument, at: 0, origin: &origin }.assignments()
+}
+
+/// A name and a value that another tool hands to Helm as one flag. `value_text` is the value as
+/// that tool escapes it.
+pub fn parse_pair(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Result<Vec<Assignment>, Error> {
+    let name_text = name.as_str().unwrap_or_default();
+    let origin = |range: Range<usize>| if range.start < name_text.len() { name } else { value }.origin.clone();
+    Scanner { kind, text: &format!("{name_text}={value_text}"), at: 0, origin: &origin }.assignments()
+}
+
+struct Scanner<'a> {
+    kind: Kind,
+    text: &'a str,
+    at: usize,
+    origin: &'a dyn Fn(Range<usize>) -> Origin,
+}
+
+impl Scanner<'_> {
+    fn assignments(mut self) -> Result<Vec<Assignment>, Error> {
+        if self.kind == Kind::Json && self.text.trim_start().starts_with('{') {
+            let (key, key_origin) = Default::default();
+            return Ok(vec![Assignment { key, key_origin, node: self.json()? }]);
+        }
+        let mut assignments = Vec::new();
+        while !self.rest().is_empty() {
+            let start = self.at;
+            let key = self.key()?;
+            let key_origin = (self.origin)(start..self.at - 1);
+            assignments.push(Assignment { key, key_origin, node: self.value()? });
+            self.take(',');
+        }
+        Ok(assignments)
+    }
+
+    /// Reads up to and including the `=`.
+    fn key(&mut self) -> Result<Key, Error> {
+        let start = self.at;
+        let mut key = Key::default();
+        loop {
+            let name = self.until(if self.kind == Kind::Literal { "=[." } else { "=[.," });
+            if name.is_empty() {
+                return Err(self.error(start, "a key is empty", "write key=value"));
+            }
+            key.push(Step::Field(name.into()));
+            while self.take('[') {
+                key.push(Step::Index(self.index(start)?));
+            }
+            if key.steps().len() > MAX_DEPTH {
+                let cause = "the key is past raychart's limit of 128 levels of nesting";
+                return Err(self.error(start, cause, "shorten it"));
+            }
+            if self.take('=') {
+                return Ok(key);
+            }
+            if !self.take('.') {
+                let help = r"write key=value, and a comma within a value as \,";
+                return Err(self.error(start, "a key has no value", help));
+            }
+        }
+    }
+
+    fn index(&mut self, start: usize) -> Result<usize, Error> {
+        let digits = self.until("]");
+        if !self.take(']') || digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(self.error(start, "an index is not a whole number in brackets", "write key[0]=value"));
+        }
+        digits.parse().ok().filter(|&index| index <= MAX_INDEX).ok_or_else(|| {
+            self.error(start, "an index is past raychart's limit of 65,536", "number a list's items from 0")
+        })
+    }
+
+    fn value(&mut self) -> Result<Node, Error> {
+        let start = self.at;
+        match self.kind {
+            Kind::Json => self.json(),
+            Kind::Literal => Ok(self.scalar("")),
+            _ if self.rest().starts_with('{') => {
+                self.take('{');
+                let mut items = vec![self.scalar(",}")];
+                while self.take(',') {
+                    items.push(self.scalar(",}"));
+                }
+                if !self.take('}') {
+                    return Err(self.error(start, "a list lacks its closing }", "write key={a,b}"));
+                }
+                Ok(Node::list(items, (self.origin)(start..self.at)))
+            }
+            _ => Ok(self.scalar(",")),
+        }
+    }
+
+    fn scalar(&mut self, stops: &str) -> Node {
+        let start = self.at;
+        let text = self.until(stops);
+        let origin = (self.origin)(start..self.at);
+        let kind = match text.to_ascii_lowercase().as_str() {
+            _ if self.kind != Kind::Typed => Type::Text,
+            "null" => return Node::new(Value::Null, origin),
+            "true" => Type::Bool(true),
+            "false" => Type::Bool(false),
+            "0" => Type::SetInt(0),
+            padded if padded.starts_with('0') => Type::Text,
+            other => other.parse().map_or(Type::Text, Type::SetInt),
+        };
+        Node::new(Value::Scalar(Scalar::new(text, kind)), origin)
+    }
+
+    fn json(&mut self) -> Result<Node, Error> {
+        let start = self.at;
+        let is_empty = self.rest().trim_start().chars().next().is_none_or(|c| c == ',');
+        if !is_empty {
+            let mut values = serde_json::Deserializer::from_str(self.rest()).into_iter::<serde::de::IgnoredAny>();
+            let (parsed, length) = (values.next(), values.byte_offset());
+            if let Some(Err(error)) = parsed {
+                let cause = format!("the value is not JSON: {error}");
+                return Err(self.error(start, &cause, "put text in double quotes"));
+            }
+            self.at += length;
+        }
+        let written = Node::text(&self.text[start..self.at], (self.origin)(start..self.at));
+        self.at = self.text.len() - self.rest().trim_start().len();
+        let node = yaml::parse_embedded(&written)?.into_iter().next();
+        Ok(node.unwrap_or(Node::new(Value::Null, written.origin)))
+    }
+
+    /// Reads up to one of `stops`. A backslash takes the next character as it is.
+    fn until(&mut self, stops: &str) -> String {
+        let mut read = String::new();
+        let mut rest = self.text[self.at..].chars();
+        while let Some(c) = rest.next().filter(|&c| !stops.contains(c)) {
+            read.extend(if c == '\\' && self.kind != Kind::Literal { rest.next() } else { Some(c) });
+            self.at = self.text.len() - rest.as_str().len();
+        }
+        read
+    }
+
+    fn take(&mut self, wanted: char) -> bool {
+        let found = self.rest().starts_with(wanted);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn rest(&self) -> &str {
+        &self.text[self.at..]
+    }
+
+    fn error(&self, start: usize, cause: &str, help: &str) -> Error {
+        Error::syntax(cause, help, (self.origin)(start..self.at))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::project::{Layer, fold};
+
+    fn set(kind: Kind, argument: &str) -> serde_json::Value {
+        json!(fold(&[Layer::Set(parse_flag(kind, argument).unwrap())]))
+    }
+
+    #[test]
+    fn values_are_typed_as_helm_types_them() {
+        assert_eq!(
+            set(Kind::Typed, "a=0,b=007,c=1.5,d=TRUE,e=yes,f=-1,g=,h={x,2},"),
+            json!({"a": 0, "b": "007", "c": "1.5", "d": true, "e": "yes", "f": -1, "g": "", "h": ["x", 2]})
+        );
+    }
+
+    #[test]
+    fn a_backslash_escapes_except_in_a_literal() {
+        assert_eq!(set(Kind::Text, r"a\.b[0].c=1\,2"), json!({"a.b": [{"c": "1,2"}]}));
+        assert_eq!(set(Kind::Literal, r"a.b=1\,c=2"), json!({"a": {"b": r"1\,c=2"}}));
+    }
+
+    #[test]
+    fn json_comes_as_pairs_or_as_one_object() {
+        assert_eq!(set(Kind::Json, r#"a=[1,"x"],b=2,c="#), json!({"a": [1, "x"], "b": 2}));
+        assert_eq!(set(Kind::Json, r#"{"a": {"b": "on"}}"#), json!({"a": {"b": "on"}}));
+    }
+
+    #[test]
+    fn malformed_arguments_name_their_cause() {
+        for (argument, cause) in [
+            ("a", "has no value"),
+            ("a=1,2", "has no value"),
+            ("a..b=1", "is empty"),
+            ("a[-1]=1", "whole number"),
+            ("a[65537]=1", "65,536"),
+            ("a={1,2", "closing }"),
+        ] {
+            let error = parse_flag(Kind::Typed, argument).unwrap_err();
+            assert!(error.cause.contains(cause), "{argument}: {error}");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The names and labels that a chart derives from its release.
+
+use super::{Typed, given};
+use crate::catalog::{Chart, ChartRelease, Trait};
+use crate::kube::{TextMap, names};
+use crate::project::Release;
+
+#[derive(Debug)]
+pub struct Identity {
+    pub release: String,
+    pub namespace: String,
+    /// The chart's name, or its alias in an umbrella.
+    pub chart: String,
+    /// The value of `app.kubernetes.io/name`.
+    pub name: String,
+    /// The name of the main objects.
+    pub full_name: String,
+    pub labels: TextMap,
+}
+
+impl Identity {
+    pub(super) fn of(release: &Release, chart: ChartRelease, typed: &Typed) -> Self {
+        let (name_override, full_override) = match typed {
+            Typed::Cluster(cluster) => (&cluster.name_override, &cluster.fullname_override),
+            Typed::Operator(operator) => (&operator.name_override, &operator.fullname_override),
+        };
+        let chart_name = release.nest.as_ref().map_or(chart.chart.name(), |nest| &nest.key);
+        let name = given(name_override).unwrap_or(chart_name);
+        let full_name = match given(full_override) {
+            Some(full_name) => fit(full_name),
+            None if release.name().contains(name) => fit(release.name()),
+            None => fit(&format!("{}-{name}", release.name())),
+        };
+        let mut labels = TextMap::from([
+            ("helm.sh/chart".into(), fit(&format!("{chart_name}-{}", chart.version))),
+            ("app.kubernetes.io/instance".into(), release.name().into()),
+            // Kept, so that switching deployers changes no object.
+            ("app.kubernetes.io/managed-by".into(), "Helm".into()),
+        ]);
+        if chart.chart == Chart::KuberayOperator || chart.has(Trait::NameLabel) {
+            labels.insert("app.kubernetes.io/name".into(), fit(name));
+        }
+        Self {
+            release: release.name().into(),
+            namespace: release.namespace().into(),
+            chart: chart_name.into(),
+            name: fit(name),
+            full_name,
+            labels,
+        }
+    }
+
+    /// The labels by which the operator's Deployment and Service find its Pod.
+    pub fn selector(&self) -> TextMap {
+        TextMap::from([
+            ("app.kubernetes.io/name".into(), self.name.clone()),
+            ("app.kubernetes.io/instance".into(), self.release.clone()),
+        ])
+    }
+}
+
+/// Cuts a name to a label's length, as the charts do.
+pub(super) fn fit(name: &str) -> String {
+    let cut = names::cut(name, 63);
+    cut.strip_suffix('-').unwrap_or(cut).to_owned()
+}

@@ -1,0 +1,182 @@
+//! The values of `kuberay-operator`. `None` is unset; zero, false and empty are values.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::cluster::Image;
+use super::{Resolved, given, identity};
+use crate::catalog::Trait;
+use crate::kube::{self, Container, EnvVar, TextMap};
+use crate::yaml::{Node, Sourced};
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OperatorValues {
+    pub name_override: Option<String>,
+    pub fullname_override: Option<String>,
+    pub component_override: Option<String>,
+    pub replicas: Option<u32>,
+    #[serde(skip_serializing)]
+    pub image: Image,
+    pub image_pull_secrets: Sourced<Json>,
+    #[serde(alias = "operatorComand")]
+    pub operator_command: Option<String>,
+    pub env: Sourced<Vec<EnvVar>>,
+    pub resources: Sourced<kube::Resources>,
+    pub security_context: Sourced<kube::SecurityContext>,
+    pub pod_security_context: Sourced<kube::PodSecurityContext>,
+    pub liveness_probe: Probe,
+    pub readiness_probe: Probe,
+    pub labels: Sourced<TextMap>,
+    pub annotations: Sourced<TextMap>,
+    pub node_selector: Sourced<TextMap>,
+    pub affinity: Sourced<Json>,
+    pub tolerations: Sourced<Vec<kube::Toleration>>,
+    pub priority_class_name: Option<String>,
+    pub service_account: ServiceAccount,
+    pub rbac_enable: bool,
+    pub single_namespace_install: bool,
+    pub cr_namespaced_rbac_enable: bool,
+    pub watch_namespace: Vec<String>,
+    pub leader_election_enabled: Option<bool>,
+    pub use_kubernetes_proxy: Option<bool>,
+    pub reconcile_concurrency: Option<u32>,
+    pub kube_client: KubeClient,
+    pub feature_gates: Vec<FeatureGate>,
+    pub batch_scheduler: BatchScheduler,
+    pub logging: Logging,
+    pub metrics: Metrics,
+    pub configuration: Configuration,
+    pub service: Service,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Probe {
+    initial_delay_seconds: Option<u32>,
+    period_seconds: Option<u32>,
+    failure_threshold: Option<u32>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ServiceAccount {
+    pub create: bool,
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct KubeClient {
+    pub qps: Option<serde_json::Number>,
+    pub burst: Option<u32>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct FeatureGate {
+    pub name: String,
+    pub enabled: bool,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct BatchScheduler {
+    pub name: Option<String>,
+    pub enabled: bool,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Logging {
+    pub stdout_encoder: Option<String>,
+    pub file_encoder: Option<String>,
+    pub base_dir: Option<String>,
+    pub file_name: Option<String>,
+    size_limit: Node,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Metrics {
+    pub enabled: Option<bool>,
+    pub service_monitor: ServiceMonitor,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceMonitor {
+    pub enabled: bool,
+    interval: Option<String>,
+    honor_labels: Option<bool>,
+    pub namespace: Option<String>,
+    #[serde(alias = "selector")]
+    additional_labels: Node,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Configuration {
+    pub enabled: bool,
+    pub default_container_envs: Sourced<Vec<EnvVar>>,
+    pub default_pod_annotations: Sourced<TextMap>,
+    pub default_pod_labels: Sourced<TextMap>,
+    pub head_sidecar_containers: Sourced<Vec<Container>>,
+    pub worker_sidecar_containers: Sourced<Vec<Container>>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Service {
+    pub r#type: Option<String>,
+    pub port: Option<u32>,
+}
+
+impl OperatorValues {
+    /// Empty for all of them.
+    pub fn watched<'a>(&'a self, own_namespace: &'a str) -> Vec<&'a str> {
+        match &self.watch_namespace[..] {
+            [] if self.single_namespace_install => vec![own_namespace],
+            listed => listed.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// The last of that name, with its index.
+    pub fn variable(&self, name: &str) -> Option<(usize, &EnvVar)> {
+        self.env.iter().enumerate().rfind(|(_, variable)| variable.name == name)
+    }
+
+    pub fn has_gate_on(&self, name: &str) -> bool {
+        self.feature_gates.iter().any(|gate| gate.name == name && gate.enabled)
+    }
+
+    pub fn log_file(&self) -> Option<String> {
+        Some(format!("{}/{}", given(&self.logging.base_dir)?, given(&self.logging.file_name)?))
+    }
+
+    pub fn service_account_name<'a>(&'a self, resolved: &'a Resolved) -> &'a str {
+        let otherwise = if self.service_account.create { &resolved.identity.full_name } else { "default" };
+        given(&self.service_account.name).unwrap_or(otherwise)
+    }
+
+    /// The account that the Deployment and the bindings name, which old releases do not default.
+    pub fn service_account_in_use<'a>(&'a self, resolved: &'a Resolved) -> Option<&'a str> {
+        if resolved.chart.has(Trait::ServiceAccountAsWritten) {
+            given(&self.service_account.name)
+        } else {
+            Some(self.service_account_name(resolved))
+        }
+    }
+
+    pub fn pod_labels(&self, resolved: &Resolved) -> TextMap {
+        let component = match given(&self.component_override) {
+            _ if resolved.chart.has(Trait::FixedComponent) => resolved.chart.chart.name(),
+            Some(component) => component,
+            None => &resolved.identity.chart,
+        };
+        let mut labels = resolved.identity.selector();
+        labels.insert("app.kubernetes.io/component".into(), identity::fit(component));
+        labels.extend(self.labels.iter().map(|(name, value)| (name.clone(), value.clone())));
+        labels
+    }
+}

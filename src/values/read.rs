@@ -1,0 +1,195 @@
+//! Walks the values beside their schema: sets aside keys that the chart release does not read,
+//! and reads every other value as its key's type.
+
+use std::collections::BTreeSet;
+
+use super::differences::{Difference, Divergence, Refusal};
+use super::scalars::{self, Site};
+use super::validate::{Fault, Invalid};
+use crate::catalog::shape::{Kind, Shape, Use};
+use crate::catalog::{ChartRelease, Trait, Unread};
+use crate::finding::{Key, Step};
+use crate::project::is_placeholder;
+use crate::yaml::{Entry, Node, Scalar, Type, Value};
+
+#[derive(Default)]
+pub(super) struct Reading {
+    pub tree: Node,
+    pub ignored: Vec<Ignored>,
+    pub invalid: Vec<Invalid>,
+    pub placeholders: Vec<Placeholder>,
+    pub differences: Vec<Difference>,
+}
+
+/// A key of the user's that the chart release does not read.
+#[derive(Debug)]
+pub struct Ignored {
+    pub key: Key,
+    /// `None` where no release reads it.
+    pub history: Option<Unread>,
+}
+
+/// A value that another tool fills in.
+#[derive(Debug)]
+pub struct Placeholder {
+    pub key: Key,
+    /// Whether it can be rendered as it stands.
+    pub is_text: bool,
+}
+
+pub(super) fn read(chart: ChartRelease, written: &Node) -> Reading {
+    let uses_file = written.find("configuration.enabled").and_then(Node::as_bool) == Some(true);
+    let mut reader = Reader {
+        chart,
+        written,
+        settings_in_file: uses_file && chart.has(Trait::SettingsInFile),
+        key: Key::default(),
+        reading: Reading::default(),
+    };
+    let tree = reader.node(written, chart.chart.shape(), true);
+    Reading { tree, ..reader.reading }
+}
+
+struct Reader<'a> {
+    chart: ChartRelease,
+    written: &'a Node,
+    settings_in_file: bool,
+    key: Key,
+    reading: Reading,
+}
+
+impl Reader<'_> {
+    /// `is_charts` is false inside a Kubernetes object.
+    fn node(&mut self, node: &Node, shape: Shape, is_charts: bool) -> Node {
+        let kind = shape.kind();
+        match (&node.value, kind) {
+            (Value::Null, _) => self.null(node, shape),
+            (Value::Map(_), Kind::Map) => self.map(node, shape),
+            (Value::List(_), Kind::List) => self.list(node, shape),
+            (Value::Scalar(scalar), _) if is_placeholder(&scalar.text) => self.placeholder(node, kind),
+            (_, Kind::Map | Kind::List) if node.is_empty() && (is_charts || node.scalar().is_none()) => {
+                self.wrong_empty(node, shape, is_charts)
+            }
+            (Value::Scalar(scalar), Kind::List) if shape.used() == Use::Joined => self.one_for_list(node, scalar),
+            (Value::Scalar(_), _) if is_charts && kind != Kind::Text && node.is_empty() => {
+                Node::new(Value::Null, node.origin.clone())
+            }
+            (Value::Scalar(scalar), _) => {
+                let site = Site { chart: self.chart, key: &self.key, shape, settings_in_file: self.settings_in_file };
+                let (ours, divergence) = scalars::read(scalar, &site);
+                self.differs(node, divergence);
+                Node::new(Value::Scalar(ours), node.origin.clone())
+            }
+            _ => node.clone(),
+        }
+    }
+
+    fn map(&mut self, node: &Node, shape: Shape) -> Node {
+        let is_charts = shape.has_chart_keys();
+        let mut entries = Vec::with_capacity(node.entries().len());
+        for entry in node.entries() {
+            self.key.push(Step::Field(entry.name.clone()));
+            let history = is_charts.then(|| self.chart.unread(&self.key)).flatten();
+            match shape.field(&entry.name).filter(|_| history.is_none()) {
+                Some(field) => {
+                    if shape.names().next().is_none() {
+                        self.differs(&entry.node, scalars::read_name(entry, is_charts));
+                    }
+                    entries.push(Entry { node: self.node(&entry.node, field, is_charts), ..entry.clone() });
+                }
+                None if is_charts => self.set_aside(entry, history),
+                None => entries.push(entry.clone()),
+            }
+            self.key.pop();
+        }
+        Node::map(entries, node.origin.clone())
+    }
+
+    fn list(&mut self, node: &Node, shape: Shape) -> Node {
+        let Some(item_shape) = shape.item() else { return node.clone() };
+        let mut items = Vec::with_capacity(node.items().len());
+        for (index, item) in node.items().iter().enumerate() {
+            self.key.push(Step::Index(index));
+            items.push(self.node(item, item_shape, false));
+            self.key.pop();
+        }
+        // `--set list[9]=x` leaves nine gaps, which are one mistake.
+        let Some(gap) = items.iter().position(Node::is_null) else { return Node::list(items, node.origin.clone()) };
+        self.reading.invalid.push(Invalid { key: self.key.item(gap), fault: Fault::EmptyItem });
+        Node::list(items, node.origin.clone()).into_unknown()
+    }
+
+    fn set_aside(&mut self, entry: &Entry, history: Option<Unread>) {
+        let is_scaffolding = self.key.steps().len() == 1 && history.is_none() && is_scaffolding(entry);
+        let says_nothing = history.is_some() && entry.node.is_empty();
+        if entry.origin.is_written() && !is_scaffolding && !says_nothing {
+            self.reading.ignored.push(Ignored { key: self.key.clone(), history });
+        }
+    }
+
+    fn null(&mut self, node: &Node, shape: Shape) -> Node {
+        let steps: Vec<_> = self.key.steps().iter().filter_map(Step::field).collect();
+        let refusal = match steps[..] {
+            _ if shape.used() == Use::Required => Some(Refusal::MissingSection),
+            ["additionalWorkerGroups", name] if name != "smallGroup" => Some(Refusal::MissingSection),
+            ["common" | "head" | "worker", "containerEnv"] if self.chart.has(Trait::JoinsEnv) => Some(Refusal::NotAList),
+            ["useKubernetesProxy"] if !self.settings_in_file => Some(Refusal::NullFlag),
+            _ => None,
+        };
+        self.differs(node, refusal.map(Divergence::Refused));
+        node.clone()
+    }
+
+    /// `{}` for a list, `[]` for a map, or `""` for either.
+    fn wrong_empty(&mut self, node: &Node, shape: Shape, is_charts: bool) -> Node {
+        const PRINTED_UNTESTED: [&str; 7] =
+            ["affinity", "annotations", "imagePullSecrets", "nodeSelector", "resources", "securityContext", "tolerations"];
+        let name = self.key.name();
+        let is_joined = name == "containerEnv" && self.key.steps().len() == 2 && self.chart.has(Trait::JoinsEnv);
+        let is_printed = self.chart.has(Trait::PrintsEmpties) && PRINTED_UNTESTED.contains(&name) && self.key != Key::of("annotations");
+        let (ours, refusal) = match shape.kind() {
+            Kind::List => (Node::list(Vec::new(), node.origin.clone()), Refusal::NotAList),
+            _ => (Node::map(Vec::new(), node.origin.clone()), Refusal::NotAMap),
+        };
+        let stops_helm = !is_charts || is_joined || is_printed || shape.used() == Use::Required;
+        self.differs(node, stops_helm.then_some(Divergence::Refused(refusal)));
+        ours
+    }
+
+    /// Helm can join one text, and cannot loop over it for a Role in each namespace.
+    fn one_for_list(&mut self, node: &Node, scalar: &Scalar) -> Node {
+        let is_on = |key| self.written.get(key).is_some_and(|switch| !switch.is_empty() && switch.as_bool() != Some(false));
+        let loops = ["rbacEnable", "singleNamespaceInstall", "crNamespacedRbacEnable"].into_iter().all(is_on);
+        self.differs(node, loops.then_some(Divergence::Refused(Refusal::OneForList)));
+        let item = |name| Node::new(Value::Scalar(Scalar::new(name, Type::Text)), node.origin.clone());
+        Node::list(scalar.text.split(',').map(item).collect(), node.origin.clone())
+    }
+
+    fn placeholder(&mut self, node: &Node, kind: Kind) -> Node {
+        let is_text = matches!(kind, Kind::Text | Kind::Quantity | Kind::IntOrText);
+        self.reading.placeholders.push(Placeholder { key: self.key.clone(), is_text });
+        if kind == Kind::Text { node.clone() } else { node.clone().into_unknown() }
+    }
+
+    fn differs(&mut self, node: &Node, divergence: Option<Divergence>) {
+        if let Some(divergence) = divergence.filter(|_| node.origin.is_written()) {
+            self.reading.differences.push(Difference { key: self.key.clone(), divergence });
+        }
+    }
+}
+
+/// A top-level key that is not meant for the chart: a home for anchors, Helm's `global`, or the
+/// title line of `helm get values`.
+fn is_scaffolding(entry: &Entry) -> bool {
+    let holds_anchor = || {
+        let (Some(name), Some(value)) = (entry.origin.span(), entry.node.origin.span()) else { return false };
+        let text = name.source.text.get(name.range().end..value.range().end).unwrap_or_default();
+        let words = text.lines().flat_map(|line| line.split('#').take(1)).flat_map(str::split_whitespace);
+        let anchors: BTreeSet<_> = words.filter_map(|word| word.strip_prefix('&')).take(8).collect();
+        anchors.iter().any(|anchor| !anchor.is_empty() && name.source.text.contains(&format!("*{anchor}")))
+    };
+    matches!(&*entry.name, "global" | "USER-SUPPLIED VALUES" | "COMPUTED VALUES")
+        || entry.name.starts_with(['.', '_'])
+        || entry.name.starts_with("x-")
+        || holds_anchor()
+}

@@ -1,0 +1,215 @@
+//! Why a file cannot be read, in its author's terms.
+
+use std::fmt;
+use std::ops::Range;
+
+use granit_parser::{ErrorKind as Syntax, ScanError};
+
+use super::Node;
+use crate::files::Undecodable;
+use crate::finding::Origin;
+
+#[derive(Debug, Clone)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub cause: String,
+    pub help: String,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    Malformed,
+    /// Another tool has yet to fill it in.
+    Template,
+    OverLimit,
+}
+
+impl Error {
+    pub fn syntax(cause: impl Into<String>, help: impl Into<String>, origin: Origin) -> Self {
+        Self { kind: ErrorKind::Malformed, cause: cause.into(), help: help.into(), origin }
+    }
+
+    pub fn expected(wanted: &str, found: &Node) -> Self {
+        let cause = format!("this should be {wanted}, and is {}", found.describe());
+        Self::syntax(cause, format!("write {wanted} here"), found.origin.clone())
+    }
+
+    pub(super) fn limit(limit: &str, origin: Origin) -> Self {
+        let cause = format!("the file is past raychart's limit of {limit}");
+        let help = "check that this is the file you meant, or split it into layers";
+        Self { kind: ErrorKind::OverLimit, ..Self::syntax(cause, help, origin) }
+    }
+
+    pub(super) fn of_syntax(error: &ScanError, origin: Origin) -> Self {
+        let (cause, help) = match error.kind() {
+            Syntax::RecursionLimitExceeded => return Self::limit("128 levels of nesting", origin),
+            Syntax::TabNotAllowed
+            | Syntax::TabInBlockIndentation
+            | Syntax::TabInIndentation
+            | Syntax::TabAtBlockScalarStart
+            | Syntax::TabInPlainScalar => ("YAML does not allow a tab here", "indent with spaces"),
+            Syntax::UnknownAnchor => (
+                "this alias names no anchor above it",
+                "define &name before *name, or quote text that starts with *",
+            ),
+            Syntax::MappingValueNotAllowed => (
+                "this colon starts a key where none can be",
+                "line the key up with its neighbours, or quote a value that holds \": \"",
+            ),
+            Syntax::ExpectedBlockMappingKey
+            | Syntax::ExpectedBlockSequenceEntry
+            | Syntax::InvalidIndentation
+            | Syntax::BlockSequenceEntryNotAllowed => (
+                "this does not fit the lines above it",
+                "line it up with its neighbours, or remove what is stray",
+            ),
+            Syntax::SimpleKeyExpected => ("a key lacks its colon", "write key: value"),
+            Syntax::UnclosedQuotedScalar => ("this quote is never closed", "add the closing quote"),
+            Syntax::UnclosedFlowCollection { .. } => {
+                ("this bracket is never closed", "add the closing bracket")
+            }
+            Syntax::UnknownQuotedScalarEscape => (
+                "a backslash in double quotes starts an escape, and this is none",
+                "double the backslash, or use single quotes",
+            ),
+            _ => {
+                let cause = format!("this is not valid YAML: {}", error.info());
+                return Self::syntax(cause, "quote text that holds YAML's punctuation", origin);
+            }
+        };
+        Self::syntax(cause, help, origin)
+    }
+
+    /// A parser stumbles some way after the real cause. This looks for causes that it cannot name.
+    pub(super) fn or_likelier_cause(self, text: &str, origin: impl Fn(Range<usize>) -> Origin) -> Self {
+        if self.kind != ErrorKind::Malformed {
+            return self;
+        }
+        let near = |found: &Origin| match (found.span(), self.origin.span()) {
+            (Some(found), Some(error)) => found.line().abs_diff(error.line()) <= 1,
+            _ => false,
+        };
+        let likelier = LIKELY_CAUSES.iter().find_map(|cause| {
+            let mut found = lines(text).filter_map(|(start, line)| {
+                let at = (cause.find)(line)?;
+                Some(origin(start + at.start..start + at.end))
+            });
+            let origin = found.find(|found| cause.anywhere || near(found))?;
+            Some(Self { kind: cause.kind, ..Self::syntax(cause.cause, cause.help, origin) })
+        });
+        likelier.unwrap_or(self)
+    }
+}
+
+/// The lines that are not comments, each with its offset.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.split_inclusive(['\n', '\r']).scan(0, |offset, line| {
+        let start = *offset;
+        *offset += line.len();
+        Some((start, line))
+    });
+    lines.filter(|(_, line)| !line.trim_start_matches([' ', '\t']).starts_with('#'))
+}
+
+struct LikelyCause {
+    kind: ErrorKind,
+    /// Whether it explains an error that is not on or next to its line.
+    anywhere: bool,
+    find: fn(&str) -> Option<Range<usize>>,
+    cause: &'static str,
+    help: &'static str,
+}
+
+const LIKELY_CAUSES: &[LikelyCause] = &[
+    LikelyCause {
+        kind: ErrorKind::Malformed,
+        anywhere: true,
+        find: |line| line.starts_with("<<<<<<<").then_some(0..7),
+        cause: "the file holds an unresolved merge conflict",
+        help: "keep one side, and delete the marker lines",
+    },
+    LikelyCause {
+        kind: ErrorKind::Template,
+        anywhere: true,
+        find: template_marker,
+        cause: "this is a template that has not been filled in, not YAML yet",
+        help: "have Terraform, Jinja or Go fill it in, and give raychart the result",
+    },
+    LikelyCause {
+        kind: ErrorKind::Template,
+        anywhere: false,
+        find: |line| line.find("${").map(|at| at..at + 2),
+        cause: "this is a template that has not been filled in, not YAML yet",
+        help: "have its variables substituted, and give raychart the result",
+    },
+    LikelyCause {
+        kind: ErrorKind::Malformed,
+        anywhere: false,
+        find: |line| line.find('\u{a0}').map(|at| at..at + 2),
+        cause: "this is a no-break space, which YAML does not take for a space",
+        help: "retype it as an ordinary space",
+    },
+    LikelyCause {
+        kind: ErrorKind::Malformed,
+        anywhere: false,
+        find: |line| line.find(['“', '”', '‘', '’']).map(|at| at..at + 3),
+        cause: "this is a curly quote, which YAML does not take for a quote",
+        help: "retype it as \" or '",
+    },
+    LikelyCause {
+        kind: ErrorKind::Malformed,
+        anywhere: false,
+        find: |line| {
+            let at = line.len() - line.trim_start_matches(' ').len();
+            line[at..].starts_with('\t').then_some(at..at + 1)
+        },
+        cause: "YAML does not allow a tab here",
+        help: "indent with spaces",
+    },
+];
+
+/// A directive where a key or a value would start. One inside quotes is ordinary text.
+fn template_marker(line: &str) -> Option<Range<usize>> {
+    ["{{", "{%", "%{"].iter().find_map(|marker| {
+        let at = line.find(marker)?;
+        let before = line[..at].trim_end();
+        (before.is_empty() || before.ends_with([':', '-'])).then_some(at..at + marker.len())
+    })
+}
+
+impl From<&Undecodable> for Error {
+    fn from(undecodable: &Undecodable) -> Self {
+        let origin = |span: &crate::finding::Span| Origin::Written(span.clone());
+        match undecodable {
+            Undecodable::TooLarge(span) => Self::limit("16 MiB", origin(span)),
+            Undecodable::NotUnicode(span) => Self::syntax(
+                "the file's encoding is not UTF-8 or UTF-16",
+                "save it as UTF-8",
+                origin(span),
+            ),
+            Undecodable::Binary(span) => Self::syntax(
+                "the file is binary, or its encoding is not UTF-8 or UTF-16",
+                "name a YAML or JSON file, saved as UTF-8",
+                origin(span),
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.origin.span() {
+            Some(span) => write!(f, "{span:?}: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for crate::failure::Failure {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string()).help(error.help)
+    }
+}

@@ -1,0 +1,16 @@
+//! YAML as Helm reads it, into a tree that remembers where every value was written.
+
+mod de;
+pub mod edit;
+pub mod emit;
+mod error;
+mod parse;
+mod place;
+mod scalar;
+mod tree;
+
+pub use de::Sourced;
+pub use error::{Error, ErrorKind};
+pub use parse::{MAX_DEPTH, parse, parse_built_in, parse_embedded, parse_text};
+pub use scalar::{Scalar, Type};
+pub use tree::{Entry, Node, Value};

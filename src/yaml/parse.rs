@@ -1,0 +1,209 @@
+//! Builds the tree from the parser's events: types, anchors, merge keys and limits.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use granit_parser::{Event, Parser, ScalarStyle, Tag};
+
+use super::place::Place;
+use super::{Entry, Error, Node, Scalar, Type, Value};
+use crate::files::Text;
+use crate::finding::Source;
+
+pub const MAX_DEPTH: usize = 128;
+const MAX_NODES: usize = 1_000_000;
+/// Aliases repeat text as well as nodes, and all of it may be rendered.
+const MAX_EXPANDED_BYTES: usize = 4 * crate::files::MAX_FILE_BYTES;
+
+/// The documents of a file, without the empty ones.
+pub fn parse(source: &Arc<Source>) -> Result<Vec<Node>, Error> {
+    Builder::run(&source.text, Place::File(source))
+}
+
+pub fn parse_text(text: &Text) -> Result<Vec<Node>, Error> {
+    parse(text.as_ref().map_err(Error::from)?)
+}
+
+/// The documents in a text value. Their origins point into the real file.
+pub fn parse_embedded(node: &Node) -> Result<Vec<Node>, Error> {
+    let text = node.as_str().ok_or_else(|| Error::expected("a block of YAML text", node))?;
+    let place = node.origin.span().map_or(Place::BuiltIn, |span| Place::of_block(text, span));
+    Builder::run(text, place)
+}
+
+/// One document of raychart's own, whose values are defaults.
+pub fn parse_built_in(text: &str) -> Node {
+    let documents = Builder::run(text, Place::BuiltIn).expect("built-in YAML is well formed");
+    documents.into_iter().next().unwrap_or_default()
+}
+
+/// How much has been built, with aliases expanded.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    nodes: usize,
+    bytes: usize,
+}
+
+/// A collection whose end has not come yet. A map's children alternate between name and value.
+struct Open {
+    start: usize,
+    anchor: usize,
+    size_before: Size,
+    height: usize,
+    children: Vec<Node>,
+}
+
+struct Anchored {
+    node: Node,
+    size: Size,
+    height: usize,
+}
+
+struct Builder<'a> {
+    place: Place<'a>,
+    open: Vec<Open>,
+    anchors: HashMap<usize, Anchored>,
+    size: Size,
+    documents: Vec<Node>,
+}
+
+impl<'a> Builder<'a> {
+    fn run(text: &str, place: Place<'a>) -> Result<Vec<Node>, Error> {
+        let (open, anchors, size, documents) = Default::default();
+        let mut builder = Self { place, open, anchors, size, documents };
+        let options = granit_parser::options! { emit_comments: false };
+        for event in Parser::new_from_str_with_options(text, options) {
+            let offset = |marker: &granit_parser::Marker| marker.byte_offset().unwrap_or_default();
+            let taken = match event {
+                Ok((event, span)) => builder.take(event, offset(&span.start)..offset(&span.end)),
+                Err(error) => {
+                    let at = offset(error.marker());
+                    Err(Error::of_syntax(&error, builder.place.origin(at..at + 1)))
+                }
+            };
+            taken.map_err(|error| error.or_likelier_cause(text, |at| builder.place.origin(at)))?;
+        }
+        Ok(builder.documents)
+    }
+
+    fn take(&mut self, event: Event<'_>, range: Range<usize>) -> Result<(), Error> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let size = Size { nodes: 1, bytes: value.len() };
+                self.grow(size, 0, &range)?;
+                let node = Node::new(scalar(&value, style, tag.as_deref()), self.place.origin(range));
+                self.add(Anchored { node, size, height: 0 }, anchor_id);
+            }
+            Event::Alias { anchor_id, .. } => {
+                let Some(&Anchored { ref node, size, height }) = self.anchors.get(&anchor_id) else {
+                    let cause = "this alias is inside the value that it names";
+                    return Err(Error::syntax(cause, "remove the alias", self.place.origin(range)));
+                };
+                let node = node.clone();
+                self.grow(size, height, &range)?;
+                self.add(Anchored { node, size, height }, 0);
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                let (start, anchor, size_before) = (range.start, anchor_id, self.size);
+                self.grow(Size { nodes: 1, bytes: 0 }, 1, &range)?;
+                self.open.push(Open { start, anchor, size_before, height: 1, children: Vec::new() });
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(mut open) = self.open.pop() else { return Ok(()) };
+                let origin = self.place.origin(open.start..range.end);
+                let node = if matches!(event, Event::MappingEnd { .. }) {
+                    Node::map(entries(open.children)?, origin)
+                } else {
+                    open.children.shrink_to_fit();
+                    Node::list(open.children, origin)
+                };
+                let size = Size {
+                    nodes: self.size.nodes - open.size_before.nodes,
+                    bytes: self.size.bytes - open.size_before.bytes,
+                };
+                self.add(Anchored { node, size, height: open.height }, open.anchor);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn grow(&mut self, by: Size, height: usize, range: &Range<usize>) -> Result<(), Error> {
+        self.size.nodes += by.nodes;
+        self.size.bytes += by.bytes;
+        let limit = if self.open.len() + height > MAX_DEPTH {
+            "128 levels of nesting"
+        } else if self.size.nodes > MAX_NODES {
+            "1,000,000 nodes, with aliases expanded"
+        } else if self.size.bytes > MAX_EXPANDED_BYTES {
+            "64 MiB of text, with aliases expanded"
+        } else {
+            return Ok(());
+        };
+        Err(Error::limit(limit, self.place.origin(range.clone())))
+    }
+
+    fn add(&mut self, built: Anchored, anchor: usize) {
+        let (node, height) = (built.node.clone(), built.height);
+        if anchor != 0 {
+            self.anchors.insert(anchor, built);
+        }
+        match self.open.last_mut() {
+            Some(parent) => {
+                parent.height = parent.height.max(height + 1);
+                parent.children.push(node);
+            }
+            None if node.is_null() => {}
+            None => self.documents.push(node),
+        }
+    }
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
+    let is_typed = match tag {
+        Some(tag) => matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null")),
+        None => matches!(style, ScalarStyle::Plain { .. }),
+    };
+    let kind = if is_typed { Type::of_plain(text) } else { Some(Type::Text) };
+    kind.map_or(Value::Null, |kind| Value::Scalar(Scalar::new(text, kind)))
+}
+
+/// The last entry of a name wins. In Helm that holds for a merge key too, so `<<` beats what is
+/// written above it and loses to what is written below.
+fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Error> {
+    let mut written: Vec<(Entry, bool)> = Vec::with_capacity(children.len() / 2);
+    let mut children = children.into_iter();
+    while let (Some(name), Some(node)) = (children.next(), children.next()) {
+        let Value::Scalar(Scalar { text, .. }) = name.value else {
+            let help = "write a name before the colon, and quote text that starts with { or [";
+            return Err(Error::syntax(format!("this key is {}", name.describe()), help, name.origin));
+        };
+        let is_quoted = name.origin.span().is_some_and(|span| span.range().len() == r#""<<""#.len());
+        if &*text != "<<" || is_quoted {
+            written.push((Entry::new(text, name.origin, node), true));
+            continue;
+        }
+        let maps = if node.is_list() { node.items() } else { std::slice::from_ref(&node) };
+        for map in maps.iter().rev() {
+            if !map.is_map() {
+                let cause = format!("<< merges maps, and this is {}", map.describe());
+                return Err(Error::syntax(cause, "write <<: *anchor, for an anchor on a map", name.origin));
+            }
+            written.extend(map.entries().iter().map(|entry| (entry.clone(), false)));
+        }
+    }
+    written.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
+    written.dedup_by(|later, earlier| {
+        let repeats = later.0.name == earlier.0.name;
+        if repeats {
+            let (lost, is_own) = &*earlier;
+            later.0.hides = lost.origin.span().filter(|_| *is_own).cloned();
+            std::mem::swap(later, earlier);
+        }
+        repeats
+    });
+    let mut entries = Vec::with_capacity(written.len());
+    entries.extend(written.into_iter().map(|(entry, _)| entry));
+    Ok(entries)
+}
