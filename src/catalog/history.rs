@@ -111,11 +111,18 @@ pub enum Unread {
 impl Chart {
     /// Newest first.
     pub fn releases(self) -> impl DoubleEndedIterator<Item = ChartRelease> {
-        table(self).iter().map(move |changes| ChartRelease { chart: self, version: changes.version })
+        table(self)
+            .iter()
+            .map(move |changes| ChartRelease { chart: self, version: changes.version })
     }
 
     pub fn newest(self) -> ChartRelease {
         self.releases().next().expect("a chart has a release")
+    }
+
+    /// "1.0.0 to 1.7.0".
+    pub fn span_of_releases(self) -> String {
+        format!("{} to {}", self.nearest(Version(0, 0, 0)).version, self.newest().version)
     }
 
     /// The newest release in a range, which may be one version.

@@ -54,7 +54,9 @@ fn comparisons(range: &str) -> Option<Vec<(bool, semver::VersionReq)>> {
         }
         let number = number.trim_start_matches('v');
         let (negated, requirement) = match std::mem::take(&mut operator) {
-            _ if matches!(number, "*" | "x" | "X" | "x.x" | "x.x.x" | "*.*.*") => (false, "*".into()),
+            _ if matches!(number, "*" | "x" | "X" | "x.x" | "x.x.x" | "*.*.*") => {
+                (false, "*".into())
+            }
             "" => (false, format!("={number}")),
             "!=" => (true, format!("={number}")),
             "~>" => (false, format!("~{number}")),
@@ -86,7 +88,19 @@ mod tests {
     #[test]
     fn ranges_read_as_in_helm() {
         let version = Version(1, 5, 2);
-        for range in ["v1.5.2", "1.5", "1.5.x", "1.*", "*", "~1.5.0", "^1.2", ">= 1.3, <1.6", "1.2 - 1.5", "1.0.0 || 1.5.2", "!=1.5.1"] {
+        for range in [
+            "v1.5.2",
+            "1.5",
+            "1.5.x",
+            "1.*",
+            "*",
+            "~1.5.0",
+            "^1.2",
+            ">= 1.3, <1.6",
+            "1.2 - 1.5",
+            "1.0.0 || 1.5.2",
+            "!=1.5.1",
+        ] {
             assert!(version.satisfies(range), "{range}");
         }
         for range in ["1.5.1", "1.4.x", "~1.4", ">=1.3 <1.5", "main", "", "1.5.2-rc.0", "!=1.5.2"] {

@@ -55,7 +55,9 @@ pub enum Undecodable {
 pub fn source_of(text: &Text) -> &Arc<Source> {
     match text {
         Ok(source) => source,
-        Err(Undecodable::TooLarge(span) | Undecodable::NotUnicode(span) | Undecodable::Binary(span)) => &span.source,
+        Err(
+            Undecodable::TooLarge(span) | Undecodable::NotUnicode(span) | Undecodable::Binary(span),
+        ) => &span.source,
     }
 }
 

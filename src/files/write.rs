@@ -12,7 +12,8 @@ use crate::failure::{Failure, Result};
 /// Writes all the files beside their places before it moves any into place, so that a full
 /// disk changes nothing.
 pub fn all(files: &dyn Files, contents: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let failure = |path: &Path, error| Failure::io(format_args!("write {}", files.name(path)), &error);
+    let failure =
+        |path: &Path, error| Failure::io(format_args!("write {}", files.name(path)), &error);
     let mut staged = Vec::new();
     for (path, bytes) in contents {
         let draft = stage(path, bytes).map_err(|error| failure(path, error))?;

@@ -12,7 +12,10 @@ pub enum Encoding {
     #[default]
     Utf8,
     Utf8WithMark,
-    Utf16 { big_endian: bool, mark: bool },
+    Utf16 {
+        big_endian: bool,
+        mark: bool,
+    },
 }
 
 /// A file, standard input or a flag.

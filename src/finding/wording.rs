@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use unicode_width::UnicodeWidthStr;
+
 /// "a, b and c".
 pub fn all_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     series(items, "and")
@@ -67,6 +69,28 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// Rows as lines, with their cells in columns. A very long cell pushes only its own row.
+pub fn aligned(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    const WIDEST: usize = 72;
+    let rows: Vec<Vec<String>> = rows
+        .into_iter()
+        .map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect())
+        .collect();
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in &rows {
+        for (width, cell) in widths.iter_mut().zip(row).filter(|(_, cell)| cell.width() <= WIDEST) {
+            *width = cell.width().max(*width);
+        }
+    }
+    let line = |row: &Vec<String>| {
+        let padded = row.iter().zip(&widths).map(|(cell, width)| {
+            cell.clone() + &" ".repeat(width.saturating_sub(cell.width()) + 2)
+        });
+        padded.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
 }
 
 /// At most `limit` characters, and a mark where more were cut.

@@ -20,10 +20,12 @@ impl<'a> Reference<'a> {
     /// Why the kubelet cannot parse it.
     pub fn fault(&self) -> Option<&'static str> {
         let made_of = |text: &str, others: &str| {
-            !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
+            !text.is_empty()
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
         };
         let is_host = |part: &str| {
-            let named = part.contains(['.', ':']) || part.contains(|c: char| c.is_ascii_uppercase());
+            let named =
+                part.contains(['.', ':']) || part.contains(|c: char| c.is_ascii_uppercase());
             named && made_of(part, ".-:[]")
         };
         let path = match self.repository.split_once('/') {
@@ -34,7 +36,8 @@ impl<'a> Reference<'a> {
             let edge = |c: char| c.is_ascii_alphanumeric();
             made_of(part, "._-") && part.starts_with(edge) && part.ends_with(edge)
         };
-        let is_tag = |tag: &str| made_of(tag, "._-") && tag.len() <= 128 && !tag.starts_with(['.', '-']);
+        let is_tag =
+            |tag: &str| made_of(tag, "._-") && tag.len() <= 128 && !tag.starts_with(['.', '-']);
         let is_digest = |digest: &str| {
             let hex = digest.split_once(':').map_or("", |(_, hex)| hex);
             hex.len() >= 32 && hex.chars().all(|c| c.is_ascii_hexdigit())
@@ -79,7 +82,8 @@ mod tests {
 
     #[test]
     fn references_that_it_refuses() {
-        for image in [":1", "ray:", "ml/Ray:1", "ray:1:2", "<registry>/ray:1", "ray:1+cpu", "ray@1"] {
+        for image in [":1", "ray:", "ml/Ray:1", "ray:1:2", "<registry>/ray:1", "ray:1+cpu", "ray@1"]
+        {
             assert!(Reference::of(image).fault().is_some(), "{image}");
         }
     }

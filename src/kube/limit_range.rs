@@ -56,7 +56,9 @@ pub enum Bound {
 impl LimitRange {
     pub fn apply_defaults(&self, pod: &mut Pod) {
         for limit in self.limits.iter().filter(|limit| limit.r#type == Subject::Container) {
-            for Resources { requests, limits, .. } in pod.containers.iter_mut().map(|c| &mut c.resources) {
+            for Resources { requests, limits, .. } in
+                pod.containers.iter_mut().map(|c| &mut c.resources)
+            {
                 // The API server completes a stored LimitRange's defaults from its bounds.
                 for defaults in [&limit.default, &limit.max] {
                     fill(limits, defaults);

@@ -241,10 +241,6 @@ impl Container {
 }
 
 impl EnvVar {
-    pub fn literal(name: &str, value: &str) -> Self {
-        Self { name: name.into(), value: Some(value.into()), value_from: None }
-    }
-
     pub fn text(&self) -> &str {
         self.value.as_deref().unwrap_or_default()
     }
@@ -276,9 +272,5 @@ impl SecurityContext {
 
     pub fn seccomp(&self) -> Option<&str> {
         self.seccomp_profile.as_ref().map(|profile| profile.r#type.as_str())
-    }
-
-    pub fn to_json(&self) -> Value {
-        without_unset(json!(self))
     }
 }

@@ -65,7 +65,13 @@ enum Test {
     Annotations(fn(&TextMap) -> bool),
 }
 
-const fn check(level: Level, since: u32, field: &'static str, demand: &'static str, fails: Test) -> Check {
+const fn check(
+    level: Level,
+    since: u32,
+    field: &'static str,
+    demand: &'static str,
+    fails: Test,
+) -> Check {
     Check { level, since, field, demand, fails }
 }
 
@@ -146,7 +152,8 @@ const SAFE_SYSCTLS: &[(&str, u32)] = &[
 
 impl Standard {
     pub fn violations(self, pod: &Pod) -> Vec<Violation> {
-        let checks = CHECKS.iter().filter(|check| check.level <= self.level && check.since <= self.minor);
+        let checks =
+            CHECKS.iter().filter(|check| check.level <= self.level && check.since <= self.minor);
         let violations = checks.flat_map(|&Check { field, demand, ref fails, .. }| {
             let places = fails.places(pod, self.minor);
             places.into_iter().map(move |place| Violation { place, field, demand })
@@ -166,7 +173,8 @@ impl Test {
         };
         match self {
             Self::Stated(fails) => {
-                let own = |c: &Container| c.security_context.as_ref().is_some_and(|s| fails(s, minor));
+                let own =
+                    |c: &Container| c.security_context.as_ref().is_some_and(|s| fails(s, minor));
                 let mut places = containers(Place::ContainerSecurity, &own);
                 places.extend(whole_pod(&|pod| fails(&shared_settings(pod), minor)));
                 places
@@ -177,7 +185,8 @@ impl Test {
             Self::Container(fails) => containers(Place::Container, fails),
             Self::Pod(fails) => whole_pod(&|pod| fails(pod, minor)).into_iter().collect(),
             Self::Volume(fails) => {
-                let failing = pod.volumes.iter().enumerate().filter(|(_, v)| v.sources().any(fails));
+                let failing =
+                    pod.volumes.iter().enumerate().filter(|(_, v)| v.sources().any(fails));
                 failing.map(|(index, _)| Place::Volume(index)).collect()
             }
             Self::Annotations(fails) => {
@@ -217,7 +226,8 @@ fn names_a_host(container: &Container) -> bool {
 }
 
 fn has_unsafe_sysctl(pod: &PodSecurityContext, minor: u32) -> bool {
-    let is_safe = |name: &String| SAFE_SYSCTLS.iter().any(|&(safe, since)| safe == name && since <= minor);
+    let is_safe =
+        |name: &String| SAFE_SYSCTLS.iter().any(|&(safe, since)| safe == name && since <= minor);
     !pod.sysctls.iter().filter_map(|sysctl| sysctl.get("name")).all(is_safe)
 }
 

@@ -95,9 +95,10 @@ impl FromStr for Quantity {
         let (twos, tens) = powers(suffix).ok_or(NotAQuantity)?;
         // Digits past the 15th decimal only decide whether to round up.
         let (kept, dropped) = fraction.split_at(fraction.len().min(15));
-        let digits = whole.bytes().chain(kept.bytes()).fold(0i128, |sum, digit| {
-            sum.saturating_mul(10).saturating_add((digit - b'0').into())
-        });
+        let digits = whole
+            .bytes()
+            .chain(kept.bytes())
+            .fold(0i128, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()));
         let digits = digits.saturating_add(dropped.bytes().any(|digit| digit != b'0').into());
         let scaled = digits.saturating_mul(1 << twos).unsigned_abs();
         let tens = tens.saturating_add(3 - kept.len() as i32);
@@ -110,7 +111,8 @@ impl FromStr for Quantity {
 
 /// The powers of two and of ten that a suffix stands for.
 fn powers(suffix: &str) -> Option<(u32, i32)> {
-    let rank = |suffixes: [&str; 6]| (1..).zip(suffixes).find(|(_, s)| *s == suffix).map(|(n, _)| n);
+    let rank =
+        |suffixes: [&str; 6]| (1..).zip(suffixes).find(|(_, s)| *s == suffix).map(|(n, _)| n);
     match suffix {
         "" => Some((0, 0)),
         "m" => Some((0, -3)),

@@ -127,7 +127,8 @@ fn is_best_effort(pod: &Pod) -> bool {
 fn looks_across_namespaces(affinity: &serde_json::Value) -> bool {
     let lists = ["podAffinity", "podAntiAffinity"].map(|kind| affinity[kind].as_object());
     let terms = lists.into_iter().flatten().flatten().filter_map(|(_, terms)| terms.as_array());
-    terms.flatten().map(|term| term.get("podAffinityTerm").unwrap_or(term)).any(|term| {
-        !term["namespaceSelector"].is_null() || term["namespaces"].get(0).is_some()
-    })
+    terms
+        .flatten()
+        .map(|term| term.get("podAffinityTerm").unwrap_or(term))
+        .any(|term| !term["namespaceSelector"].is_null() || term["namespaces"].get(0).is_some())
 }

@@ -74,7 +74,9 @@ impl Resources {
 
     /// Adds `count` times `other`.
     pub fn add(&mut self, other: &Self, count: u64) {
-        for (sums, amounts) in [(&mut self.requests, &other.requests), (&mut self.limits, &other.limits)] {
+        for (sums, amounts) in
+            [(&mut self.requests, &other.requests), (&mut self.limits, &other.limits)]
+        {
             for (name, amount) in amounts {
                 let sum = sums.entry(name.clone()).or_default();
                 *sum = *sum + amount.times(count);
@@ -103,6 +105,16 @@ impl Pod {
             amounts
         };
         Resources { requests: side(Side::Requests), limits: side(Side::Limits), claims: Vec::new() }
+    }
+
+    /// What the Pod holds once it has started.
+    pub fn running(&self, side: Side, name: &str) -> Quantity {
+        let amounts = self
+            .containers
+            .iter()
+            .filter(|c| c.keeps_running())
+            .filter_map(|c| c.resources.get(side, name));
+        amounts.fold(Quantity::default(), |sum, amount| sum + amount)
     }
 
     /// The most of a resource that the Pod holds at one time, and the index of the init

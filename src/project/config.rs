@@ -15,7 +15,7 @@ use crate::yaml::{self, Error, Node};
 
 pub const FILE_NAME: &str = "raychart.yaml";
 pub const SCHEMA: &str = include_str!("../../schemas/raychart.json");
-const FORMAT_VERSION: i64 = 1;
+pub const FORMAT_VERSION: i64 = 1;
 
 #[jsonschema::validator(path = "schemas/raychart.json", methods = { is_valid = false, iter_errors = false, evaluate = false })]
 struct Schema;
@@ -78,22 +78,38 @@ impl Config {
     pub fn find(files: &dyn Files) -> Result<Option<Self>> {
         let start = files.working_folder();
         let top = files.git_root(start).unwrap_or_default();
-        let mut candidates = start.ancestors().filter(|folder| folder.starts_with(&top)).map(|folder| folder.join(FILE_NAME));
+        let mut candidates = start
+            .ancestors()
+            .filter(|folder| folder.starts_with(&top))
+            .map(|folder| folder.join(FILE_NAME));
         candidates.find(|path| files.is_file(path)).map(|path| Self::read(files, path)).transpose()
     }
 
     fn read(files: &dyn Files, path: PathBuf) -> Result<Self> {
         let text = files.text(&path)?;
         let start = crate::finding::Origin::Written(crate::files::source_of(&text).span(0..0));
-        let node = yaml::parse_text(&text)?.iter().fold(Node::map(Vec::new(), start), |all, next| all.merged(next));
-        if let Some(version) = node.get("formatVersion").filter(|version| version.as_int() != Some(FORMAT_VERSION)) {
-            let cause = format!("this raychart reads formatVersion {FORMAT_VERSION}, and this is {}", version.describe());
-            return Err(Error::syntax(cause, "upgrade raychart, or write formatVersion: 1", version.origin.clone()).into());
+        let node = yaml::parse_text(&text)?
+            .iter()
+            .fold(Node::map(Vec::new(), start), |all, next| all.merged(next));
+        if let Some(version) =
+            node.get("formatVersion").filter(|version| version.as_int() != Some(FORMAT_VERSION))
+        {
+            let cause = format!(
+                "this raychart reads formatVersion {FORMAT_VERSION}, and this is {}",
+                version.describe()
+            );
+            return Err(Error::syntax(
+                cause,
+                "upgrade raychart, or write formatVersion: 1",
+                version.origin.clone(),
+            )
+            .into());
         }
         let Written { releases, rules, exclude, snapshots, .. } = node.read()?;
         enforce_schema(&node)?;
         let folder = paths::folder_of(&path);
-        let (snapshots, exclude) = (snapshot_folder(folder, snapshots)?, patterns(folder, &exclude)?);
+        let (snapshots, exclude) =
+            (snapshot_folder(folder, snapshots)?, patterns(folder, &exclude)?);
         Ok(Self { path, snapshots, rules, releases, node, exclude })
     }
 
@@ -103,7 +119,8 @@ impl Config {
 
     pub fn excludes(&self, path: &Path) -> bool {
         path.starts_with(&self.snapshots)
-            || (path.starts_with(self.folder()) && self.exclude.matched_path_or_any_parents(path, false).is_ignore())
+            || (path.starts_with(self.folder())
+                && self.exclude.matched_path_or_any_parents(path, false).is_ignore())
     }
 }
 
@@ -121,7 +138,8 @@ fn enforce_schema(node: &Node) -> Result<(), Error> {
 fn snapshot_folder(project: &Path, written: Option<Node>) -> Result<PathBuf, Error> {
     let Some(written) = written else { return Ok(project.join(DEFAULT_SNAPSHOTS)) };
     let folder = paths::join(project, written.as_str().unwrap_or_default());
-    if folder.starts_with(project) && folder != project && !folder.starts_with(project.join(".git")) {
+    if folder.starts_with(project) && folder != project && !folder.starts_with(project.join(".git"))
+    {
         Ok(folder)
     } else {
         Err(Error::expected("a folder inside the project", &written))

@@ -22,29 +22,42 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     let (source, parsed) = (files::source_of(text), yaml::parse_text(text));
     let unnamed = repository.files.working_folder().join("-");
     let path = source.path.as_deref().unwrap_or(&unnamed);
-    let declaration = parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
+    let declaration =
+        parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
     if let Some(releases) = declaration.and_then(|declaration| declaration.releases()) {
         return with_patches(repository, releases);
     }
     let in_chart = beside_chart(repository, source, &parsed).unwrap_or_default();
-    if in_chart.iter().any(|release| release.nest.is_some()) { in_chart } else { vec![bare(source, parsed)] }
+    if in_chart.iter().any(|release| release.nest.is_some()) {
+        in_chart
+    } else {
+        vec![bare(source, parsed)]
+    }
 }
 
 /// The releases in these files, in their order, and silence about everything else.
 pub fn scan(repository: &Repository, paths: &[PathBuf]) -> Vec<Release> {
-    let candidates: Vec<_> = paths.par_iter().filter_map(|path| Candidate::read(repository, path)).collect();
+    let candidates: Vec<_> =
+        paths.par_iter().filter_map(|path| Candidate::read(repository, path)).collect();
     // Declarations share the repository's indexes, which are built in parallel on first use.
     let releases = candidates.into_iter().flat_map(|candidate| candidate.releases(repository));
     let releases = with_patches(repository, releases.collect());
-    let is_own_chart = |release: &Release| release.declared_in.as_deref().is_some_and(|path| paths::file_name(path) == CHART_FILE);
+    let is_own_chart = |release: &Release| {
+        release.declared_in.as_deref().is_some_and(|path| paths::file_name(path) == CHART_FILE)
+    };
     let inputs_of = |wanted: &dyn Fn(&Release) -> bool| -> HashSet<PathBuf> {
-        releases.iter().filter(|release| wanted(release)).flat_map(|release| release.inputs.clone()).collect()
+        releases
+            .iter()
+            .filter(|release| wanted(release))
+            .flat_map(|release| release.inputs.clone())
+            .collect()
     };
     let deployed = inputs_of(&|release| !release.is_stray() && !is_own_chart(release));
     let overlaid = inputs_of(&Release::is_stray);
     let mut kept = Vec::new();
     for mut release in releases {
-        let is_among = |set: &HashSet<PathBuf>| release.inputs.last().is_some_and(|own| set.contains(own));
+        let is_among =
+            |set: &HashSet<PathBuf>| release.inputs.last().is_some_and(|own| set.contains(own));
         if release.is_stray() || is_own_chart(&release) {
             if is_among(&deployed) {
                 continue;
@@ -72,12 +85,17 @@ impl<'a> Candidate<'a> {
         let is_manifest = source.text.lines().any(|line| line.starts_with("apiVersion:"));
         let is_promising = gitops::may_declare(&source.text)
             || (!is_manifest && signature::may_be_values(&source.text, repository.relative(path)));
-        is_promising.then(|| Self { path, source: Arc::clone(source), parsed: yaml::parse_text(&text) })
+        is_promising.then(|| Self {
+            path,
+            source: Arc::clone(source),
+            parsed: yaml::parse_text(&text),
+        })
     }
 
     fn releases(self, repository: &Repository) -> Vec<Release> {
         let Self { path, source, parsed } = self;
-        let declaration = parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
+        let declaration =
+            parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
         if let Some(releases) = declaration.and_then(|declaration| declaration.releases()) {
             return releases;
         }
@@ -105,10 +123,17 @@ fn bare(source: &Arc<Source>, parsed: Parsed) -> Release {
 }
 
 /// The releases of the chart in a file's folder, with the file as a layer. `None` without a chart.
-fn beside_chart(repository: &Repository, source: &Arc<Source>, parsed: &Parsed) -> Option<Vec<Release>> {
+fn beside_chart(
+    repository: &Repository,
+    source: &Arc<Source>,
+    parsed: &Parsed,
+) -> Option<Vec<Release>> {
     let path = source.path.as_deref()?;
     let folder = paths::folder_of(path);
-    let mut releases = repository.files.is_file(&folder.join(CHART_FILE)).then(|| local_chart::releases(repository, folder))?;
+    let mut releases = repository
+        .files
+        .is_file(&folder.join(CHART_FILE))
+        .then(|| local_chart::releases(repository, folder))?;
     if paths::file_name(path) != VALUES_FILE {
         for release in &mut releases {
             release.layers.extend(Layer::of_documents(parsed.clone()));
@@ -121,9 +146,15 @@ fn beside_chart(repository: &Repository, source: &Arc<Source>, parsed: &Parsed) 
 
 fn is_layer_of(release: &Release, source: &Source, parsed: &Parsed) -> bool {
     match (&release.nest, parsed) {
-        (Some(nest), Ok(documents)) => documents.iter().any(|values| values.get(&nest.key).is_some()),
-        (None, Ok(documents)) => documents.iter().any(|values| signature::recognize(values, Path::new("")).is_some()),
-        (_, Err(error)) => error.kind != ErrorKind::Template && signature::mentions_telltale(&source.text),
+        (Some(nest), Ok(documents)) => {
+            documents.iter().any(|values| values.get(&nest.key).is_some())
+        }
+        (None, Ok(documents)) => {
+            documents.iter().any(|values| signature::recognize(values, Path::new("")).is_some())
+        }
+        (_, Err(error)) => {
+            error.kind != ErrorKind::Template && signature::mentions_telltale(&source.text)
+        }
     }
 }
 
@@ -140,8 +171,14 @@ fn recognized(source: &Arc<Source>, documents: &[Node], path: &Path) -> Vec<Rele
     let nested = Chart::ALL.into_iter().filter_map(|chart| {
         let claimed = values.entries().iter().map(|entry| entry.name.to_string()).collect();
         let nest = Nest { key: chart.name().to_owned(), claimed, ..Nest::default() };
-        let is_ours = signature::recognize(&nest.narrow(&values), Path::new(chart.name())) == Some(chart);
-        is_ours.then(|| Release { stated_chart: Some(chart), deployer: Deployer::Helm, nest: Some(nest), ..release.clone() })
+        let is_ours =
+            signature::recognize(&nest.narrow(&values), Path::new(chart.name())) == Some(chart);
+        is_ours.then(|| Release {
+            stated_chart: Some(chart),
+            deployer: Deployer::Helm,
+            nest: Some(nest),
+            ..release.clone()
+        })
     });
     nested.collect()
 }
@@ -149,22 +186,30 @@ fn recognized(source: &Arc<Source>, documents: &[Node], path: &Path) -> Vec<Rele
 /// A file that does not parse is reported only if its text leaves no doubt that it is ours.
 fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
     let lines = || source.text.lines().map(|line| line.trim_start_matches([' ', '-']));
-    let declares = lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart);
+    let declares =
+        lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart);
     let is_manifest = lines().any(|line| line.starts_with("apiVersion:"));
     let has_top_key = |line: &str| {
-        line.split_once(':').is_some_and(|(key, _)| Chart::ALL.iter().any(|chart| chart.shape().field(key).is_some()))
+        line.split_once(':').is_some_and(|(key, _)| {
+            Chart::ALL.iter().any(|chart| chart.shape().field(key).is_some())
+        })
     };
     let is_values = !is_manifest
         && source.text.lines().any(has_top_key)
         && (signature::mentions_telltale(&source.text) || signature::names_groups(&source.text));
     let release = (declares || is_values).then(|| bare(source, Err(error.clone())))?;
     let is_template = error.kind == ErrorKind::Template;
-    Some(Release { standing: if is_template { Standing::Unchecked(error.clone()) } else { Standing::Stray }, ..release })
+    Some(Release {
+        standing: if is_template { Standing::Unchecked(error.clone()) } else { Standing::Stray },
+        ..release
+    })
 }
 
 /// Drops what is only a Kustomize patch, and marks what a patch may change.
 fn with_patches(repository: &Repository, mut releases: Vec<Release>) -> Vec<Release> {
-    releases.retain(|release| release.declared_in.as_ref().is_none_or(|path| !repository.kustomizations().is_patch(path)));
+    releases.retain(|release| {
+        release.declared_in.as_ref().is_none_or(|path| !repository.kustomizations().is_patch(path))
+    });
     for release in releases.iter_mut().filter(|release| release.declared_in.is_some()) {
         let patch = repository.kustomizations().patch_over(repository, release);
         release.layers.extend(patch);

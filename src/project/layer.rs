@@ -70,9 +70,13 @@ pub fn fold(layers: &[Layer]) -> Node {
 
 /// Whether another tool will put something else in this text's place.
 pub fn is_placeholder(text: &str) -> bool {
-    let encloses = |open, close| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
+    let encloses =
+        |open, close| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
     (text.contains(['$', '{', '<']) && {
-        encloses("${", "}") || encloses("{{", "}}") || encloses("<path:", ">") || text.contains("$ARGOCD_")
+        encloses("${", "}")
+            || encloses("{{", "}}")
+            || encloses("<path:", ">")
+            || text.contains("$ARGOCD_")
     }) || ["ENC[", "ref+"].iter().any(|start| text.starts_with(start))
 }
 
@@ -98,7 +102,10 @@ impl Nest {
             let path = format!("{}.{}", self.key, entry.name);
             self.conditions.contains(&path)
         };
-        let kept = own.entries().iter().filter(|e| !matches!(&*e.name, "global" | "enabled") && !is_switch(e));
+        let kept = own
+            .entries()
+            .iter()
+            .filter(|e| !matches!(&*e.name, "global" | "enabled") && !is_switch(e));
         Node::map(kept.cloned().collect(), own.origin.clone())
     }
 

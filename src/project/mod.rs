@@ -11,7 +11,7 @@ pub mod set;
 mod signature;
 mod workspace;
 
-pub use config::{Config, FILE_NAME, RuleSetting, SCHEMA};
+pub use config::{Config, FILE_NAME, FORMAT_VERSION, RuleSetting, SCHEMA};
 pub use layer::{Layer, Nest, fold, is_placeholder};
 pub use policy::{Policy, PolicyFile};
 pub use release::{Deployer, Operator, Overrides, Pin, Release, Standing, Stated};

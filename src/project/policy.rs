@@ -54,14 +54,16 @@ impl PolicyFile {
 
     /// The namespaces that its objects name.
     pub fn namespaces(&self) -> Vec<&str> {
-        let mut named: Vec<_> = self.objects.iter().filter_map(|o| o.namespace.as_deref()).collect();
+        let mut named: Vec<_> =
+            self.objects.iter().filter_map(|o| o.namespace.as_deref()).collect();
         named.sort_unstable();
         named.dedup();
         named
     }
 
     fn rules_in(&self, namespace: &str) -> impl Iterator<Item = &Rule> {
-        let applies = move |object: &&Object| object.namespace.as_ref().is_none_or(|own| own == namespace);
+        let applies =
+            move |object: &&Object| object.namespace.as_ref().is_none_or(|own| own == namespace);
         self.objects.iter().filter(applies).map(|object| &object.rule)
     }
 }
@@ -90,9 +92,10 @@ impl Object {
                 let spec = required(node, "spec")?.read()?;
                 Rule::Quota(Quota { name, spec, used: part("status.used").read()? })
             }
-            Some("LimitRange") => {
-                Rule::LimitRange(LimitRange { name, limits: required(node, "spec.limits")?.read()? })
-            }
+            Some("LimitRange") => Rule::LimitRange(LimitRange {
+                name,
+                limits: required(node, "spec.limits")?.read()?,
+            }),
             Some("Namespace") => {
                 namespace = node.find_str("metadata.name").map(str::to_owned);
                 Rule::Security(standard(&part("metadata.labels"))?)
@@ -105,7 +108,11 @@ impl Object {
 
 fn required<'a>(object: &'a Node, path: &str) -> Result<&'a Node, yaml::Error> {
     object.find(path).ok_or_else(|| {
-        yaml::Error::syntax(format!("this object has no {path}"), format!("add {path}"), object.origin.clone())
+        yaml::Error::syntax(
+            format!("this object has no {path}"),
+            format!("add {path}"),
+            object.origin.clone(),
+        )
     })
 }
 
@@ -114,7 +121,9 @@ fn standard(labels: &Node) -> Result<Standard, yaml::Error> {
     let minor = match labels.get(&format!("{ENFORCE}-version")) {
         Some(version) if version.as_str() != Some("latest") => {
             let minor = version.as_str().and_then(|text| text.strip_prefix("v1.")?.parse().ok());
-            minor.ok_or_else(|| yaml::Error::expected("latest or a version such as v1.33", version))?
+            minor.ok_or_else(|| {
+                yaml::Error::expected("latest or a version such as v1.33", version)
+            })?
         }
         _ => u32::MAX,
     };

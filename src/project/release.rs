@@ -137,8 +137,10 @@ impl Release {
         let tag = text.trim_start_matches("refs/tags/");
         let tag = tag.strip_prefix(chart.name()).map_or(tag, |rest| rest.trim_start_matches('-'));
         chart.matching(tag).map(Pin::Known).unwrap_or_else(|| {
-            let lowest = tag.trim_start_matches(['~', '^', '=', '>', '<', ' ']).replace(['x', '*'], "0");
-            let version = Version::leading(&lowest).or_else(|| Version::leading(&format!("{lowest}.0")));
+            let lowest =
+                tag.trim_start_matches(['~', '^', '=', '>', '<', ' ']).replace(['x', '*'], "0");
+            let version =
+                Version::leading(&lowest).or_else(|| Version::leading(&format!("{lowest}.0")));
             Pin::Guessed(version.map_or(chart.newest(), |version| chart.nearest(version)))
         })
     }
@@ -167,11 +169,11 @@ impl Release {
         self.inputs.iter().any(|input| input == path)
     }
 
-    /// Whether a file bears on its findings: as values, as its operator's, or as a policy.
-    pub fn uses(&self, path: &Path) -> bool {
-        self.reads(path)
-            || self.operator.as_ref().is_some_and(|operator| operator.release.reads(path))
-            || self.policies.iter().any(|policy| policy.source.path.as_deref() == Some(path))
+    /// The files that bear on its findings: its values, its operator's, and its policies.
+    pub fn files_used(&self) -> impl Iterator<Item = &Path> {
+        let operators = self.operator.iter().flat_map(|operator| &operator.release.inputs);
+        let policies = self.policies.iter().filter_map(|policy| policy.source.path.as_ref());
+        self.inputs.iter().chain(operators).chain(policies).map(PathBuf::as_path)
     }
 
     pub fn apply(&mut self, overrides: &Overrides) {

@@ -26,7 +26,13 @@ impl<'a> Repository<'a> {
         let working = files.working_folder();
         let otherwise = || if folder.starts_with(working) { working } else { folder }.to_owned();
         let (listing, referable, kustomizations) = Default::default();
-        Self { files, root: files.git_root(folder).unwrap_or_else(otherwise), listing, referable, kustomizations }
+        Self {
+            files,
+            root: files.git_root(folder).unwrap_or_else(otherwise),
+            listing,
+            referable,
+            kustomizations,
+        }
     }
 
     /// The YAML files in a folder and below it, in order.
@@ -64,8 +70,14 @@ impl<'a> Repository<'a> {
         self.referable.get_or_init(|| {
             let in_file = |path: &PathBuf| {
                 let source = self.files.text(path).ok()?.ok()?;
-                let documents = REFERABLE.iter().any(|kind| source.text.contains(kind)).then(|| yaml::parse(&source))?.ok()?;
-                let wanted = |object: &&Node| object.find_str("kind").is_some_and(|kind| REFERABLE.contains(&kind));
+                let documents = REFERABLE
+                    .iter()
+                    .any(|kind| source.text.contains(kind))
+                    .then(|| yaml::parse(&source))?
+                    .ok()?;
+                let wanted = |object: &&Node| {
+                    object.find_str("kind").is_some_and(|kind| REFERABLE.contains(&kind))
+                };
                 let objects = documents.iter().flat_map(objects).filter(wanted);
                 Some(objects.map(|object| (path.clone(), object.clone())).collect::<Vec<_>>())
             };
@@ -97,10 +109,17 @@ pub fn objects(document: &Node) -> &[Node] {
 }
 
 /// The one candidate whose file is closest to `to`; `None` where two are as close.
-pub fn closest<P: AsRef<Path>, T>(to: &Path, candidates: impl IntoIterator<Item = (P, T)>) -> Option<(P, T)> {
-    let shared = |path: &Path| path.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+pub fn closest<P: AsRef<Path>, T>(
+    to: &Path,
+    candidates: impl IntoIterator<Item = (P, T)>,
+) -> Option<(P, T)> {
+    let shared =
+        |path: &Path| path.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let mut ranked: Vec<_> = candidates.into_iter().collect();
     ranked.sort_by_key(|(path, _)| shared(path.as_ref()));
     let best = ranked.pop()?;
-    ranked.last().is_none_or(|(next, _)| shared(next.as_ref()) < shared(best.0.as_ref())).then_some(best)
+    ranked
+        .last()
+        .is_none_or(|(next, _)| shared(next.as_ref()) < shared(best.0.as_ref()))
+        .then_some(best)
 }

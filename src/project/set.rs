@@ -56,10 +56,18 @@ pub fn parse_flag(kind: Kind, argument: &str) -> Result<Vec<Assignment>, Error> 
 
 /// A name and a value that another tool hands to Helm as one flag. `value_text` is the value as
 /// that tool escapes it.
-pub fn parse_pair(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Result<Vec<Assignment>, Error> {
+pub fn parse_pair(
+    kind: Kind,
+    name: &Node,
+    value: &Node,
+    value_text: &str,
+) -> Result<Vec<Assignment>, Error> {
     let name_text = name.as_str().unwrap_or_default();
-    let origin = |range: Range<usize>| if range.start < name_text.len() { name } else { value }.origin.clone();
-    Scanner { kind, text: &format!("{name_text}={value_text}"), at: 0, origin: &origin }.assignments()
+    let origin = |range: Range<usize>| {
+        if range.start < name_text.len() { name } else { value }.origin.clone()
+    };
+    Scanner { kind, text: &format!("{name_text}={value_text}"), at: 0, origin: &origin }
+        .assignments()
 }
 
 struct Scanner<'a> {
@@ -115,11 +123,20 @@ impl Scanner<'_> {
 
     fn index(&mut self, start: usize) -> Result<usize, Error> {
         let digits = self.until("]");
-        if !self.take(']') || digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(self.error(start, "an index is not a whole number in brackets", "write key[0]=value"));
+        if !self.take(']') || digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit())
+        {
+            return Err(self.error(
+                start,
+                "an index is not a whole number in brackets",
+                "write key[0]=value",
+            ));
         }
         digits.parse().ok().filter(|&index| index <= MAX_INDEX).ok_or_else(|| {
-            self.error(start, "an index is past raychart's limit of 65,536", "number a list's items from 0")
+            self.error(
+                start,
+                "an index is past raychart's limit of 65,536",
+                "number a list's items from 0",
+            )
         })
     }
 
@@ -163,7 +180,8 @@ impl Scanner<'_> {
         let start = self.at;
         let is_empty = self.rest().trim_start().chars().next().is_none_or(|c| c == ',');
         if !is_empty {
-            let mut values = serde_json::Deserializer::from_str(self.rest()).into_iter::<serde::de::IgnoredAny>();
+            let mut values = serde_json::Deserializer::from_str(self.rest())
+                .into_iter::<serde::de::IgnoredAny>();
             let (parsed, length) = (values.next(), values.byte_offset());
             if let Some(Err(error)) = parsed {
                 let cause = format!("the value is not JSON: {error}");
@@ -182,7 +200,11 @@ impl Scanner<'_> {
         let mut read = String::new();
         let mut rest = self.text[self.at..].chars();
         while let Some(c) = rest.next().filter(|&c| !stops.contains(c)) {
-            read.extend(if c == '\\' && self.kind != Kind::Literal { rest.next() } else { Some(c) });
+            read.extend(if c == '\\' && self.kind != Kind::Literal {
+                rest.next()
+            } else {
+                Some(c)
+            });
             self.at = self.text.len() - rest.as_str().len();
         }
         read

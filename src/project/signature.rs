@@ -46,27 +46,35 @@ const INJECTION_SWITCH: &str = "ENABLE_INIT_CONTAINER_INJECTION";
 /// For values that are known to be one chart's.
 pub fn likelier_chart(values: &Node) -> Chart {
     let score = |chart| known_keys(chart, values) + 2 * usize::from(has_telltale(chart, values));
-    if score(Chart::KuberayOperator) > score(Chart::RayCluster) { Chart::KuberayOperator } else { Chart::RayCluster }
+    if score(Chart::KuberayOperator) > score(Chart::RayCluster) {
+        Chart::KuberayOperator
+    } else {
+        Chart::RayCluster
+    }
 }
 
 /// For a file found by chance. Short of a telltale, every key must be the chart's, and the
 /// file must have a `head`, a worker's bounds or Ray in its path.
 pub fn recognize(values: &Node, path: &Path) -> Option<Chart> {
     let chart = likelier_chart(values);
-    let keys = values.entries().iter().filter(|e| !e.name.starts_with("x-") && !e.node.is_null()).count();
+    let keys =
+        values.entries().iter().filter(|e| !e.name.starts_with("x-") && !e.node.is_null()).count();
     let known = known_keys(chart, values);
     let is_ours = if has_telltale(chart, values) {
         known * 2 >= keys
     } else {
         let has = |key| values.find(key).is_some();
-        let has_substance = ["head", "worker"].into_iter().any(has) || chart == Chart::KuberayOperator;
+        let has_substance =
+            ["head", "worker"].into_iter().any(has) || chart == Chart::KuberayOperator;
         let hinted = match chart {
             Chart::RayCluster if names_ray(path) => true,
             Chart::RayCluster => {
                 let has_bound = has("worker.minReplicas") || has("worker.maxReplicas");
                 (has("head") || has_bound) && groups_are_known(values)
             }
-            Chart::KuberayOperator => names_ray(path) && path.to_string_lossy().contains("operator"),
+            Chart::KuberayOperator => {
+                names_ray(path) && path.to_string_lossy().contains("operator")
+            }
         };
         known == keys && keys > 0 && has_substance && hinted
     };
@@ -100,7 +108,8 @@ fn has_telltale(chart: Chart, values: &Node) -> bool {
     telltales(chart).iter().any(|key| values.find(key).is_some())
         || images(chart).iter().any(|image| repository.contains(image))
         || (chart == Chart::KuberayOperator
-            && (named("featureGates", |gate| gate.starts_with("Ray")) || named("env", |name| name == INJECTION_SWITCH)))
+            && (named("featureGates", |gate| gate.starts_with("Ray"))
+                || named("env", |name| name == INJECTION_SWITCH)))
 }
 
 fn known_keys(chart: Chart, values: &Node) -> usize {
@@ -110,10 +119,12 @@ fn known_keys(chart: Chart, values: &Node) -> usize {
 
 fn groups_are_known(values: &Node) -> bool {
     ["head", "worker"].into_iter().all(|group| {
-        let (Some(node), Some(shape)) = (values.get(group), Chart::RayCluster.shape().field(group)) else {
+        let (Some(node), Some(shape)) = (values.get(group), Chart::RayCluster.shape().field(group))
+        else {
             return true;
         };
-        let known = node.entries().iter().filter(|entry| shape.field(&entry.name).is_some()).count();
+        let known =
+            node.entries().iter().filter(|entry| shape.field(&entry.name).is_some()).count();
         node.is_map() && known * 2 > node.entries().len()
     })
 }
@@ -121,5 +132,6 @@ fn groups_are_known(values: &Node) -> bool {
 /// `path` is relative to the repository, whose own name says nothing about one file.
 fn names_ray(path: &Path) -> bool {
     let path = path.to_string_lossy().to_lowercase();
-    path.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "ray" | "kuberay" | "raycluster"))
+    path.split(|c: char| !c.is_ascii_alphabetic())
+        .any(|word| matches!(word, "ray" | "kuberay" | "raycluster"))
 }

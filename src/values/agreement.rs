@@ -24,7 +24,12 @@ impl<'de> de::Deserializer<'de> for Probe<'_> {
         Err(de::Error::custom("only the field names are wanted"))
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Self::Error> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Self::Error> {
         self.0.extend(fields);
         self.deserialize_any(visitor)
     }
@@ -55,7 +60,8 @@ fn assert_same_keys(chart: Chart, path: &str, in_types: &[Vec<&str>]) {
 fn cluster_types_have_the_schemas_keys() {
     let same = |path, types: &[Vec<&str>]| assert_same_keys(Chart::RayCluster, path, types);
     // These are read before there are types: the groups one by one, the old spellings as new ones.
-    let (groups, old) = (vec!["worker", "additionalWorkerGroups"], vec!["miniReplicas", "maxiReplicas"]);
+    let (groups, old) =
+        (vec!["worker", "additionalWorkerGroups"], vec!["miniReplicas", "maxiReplicas"]);
     let worker = [fields::<WorkerValues>(), fields::<Scale>(), fields::<PodValues>(), old];
     let unnamed = worker.concat().into_iter().filter(|&key| key != "groupName").collect();
     same("", &[fields::<ClusterValues>(), groups]);
@@ -95,9 +101,13 @@ fn operator_types_have_the_schemas_keys() {
 fn every_releases_defaults_fit_the_schema() {
     for chart in Chart::ALL.into_iter().flat_map(Chart::releases) {
         let version = Some(Stated::by_flag("--version", &chart.version.to_string()));
-        let resolved = resolve(&Release { stated_chart: Some(chart.chart), version, ..Release::default() }).unwrap();
+        let resolved =
+            resolve(&Release { stated_chart: Some(chart.chart), version, ..Release::default() })
+                .unwrap();
         assert!(resolved.invalid.is_empty(), "{chart}: {:?}", resolved.invalid);
-        resolved.written.walk(&mut |key, _| assert!(chart.chart.shape().at(key).is_some(), "{chart}: {key}"));
+        resolved
+            .written
+            .walk(&mut |key, _| assert!(chart.chart.shape().at(key).is_some(), "{chart}: {key}"));
     }
 }
 
@@ -122,8 +132,17 @@ fn the_types_hold_a_value_for_every_key_of_the_schema() {
     for chart in Chart::ALL {
         let mut values = Node::default();
         sample(chart.shape(), &Key::default(), &mut values);
-        let release = Release { stated_chart: Some(chart), layers: vec![Layer::Values(values)], ..Release::default() };
+        let release = Release {
+            stated_chart: Some(chart),
+            layers: vec![Layer::Values(values)],
+            ..Release::default()
+        };
         let resolved = resolve(&release).unwrap();
-        assert!(resolved.invalid.iter().all(|invalid| matches!(invalid.fault, super::Fault::NotAChoice(_))));
+        assert!(
+            resolved
+                .invalid
+                .iter()
+                .all(|invalid| matches!(invalid.fault, super::Fault::NotAChoice(_)))
+        );
     }
 }

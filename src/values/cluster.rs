@@ -222,6 +222,15 @@ impl Cluster {
         &self.groups[1..]
     }
 
+    pub fn scales(&self) -> impl Iterator<Item = (&Group, Scale)> {
+        self.groups.iter().filter_map(|group| Some((group, group.scale?)))
+    }
+
+    /// Whether the operator makes a second Service, for Ray Serve.
+    pub fn has_serve_service(&self) -> bool {
+        self.annotations.get("ray.io/enable-serve-service").is_some_and(|value| value == "true")
+    }
+
     pub fn is_autoscaled(&self) -> bool {
         self.head.enable_in_tree_autoscaling
     }
@@ -230,22 +239,14 @@ impl Cluster {
         self.upgrade_strategy.r#type.as_deref() == Some("Recreate")
     }
 
-    /// The Ray container's variables, each with its key.
-    pub fn env<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = (Key, &'a EnvVar)> {
-        let lists = [(Key::of("common"), &self.common.container_env), (group.key.clone(), &group.pod.container_env)];
-        lists.into_iter().flat_map(|(owner, list)| {
-            let key = owner.child("containerEnv");
-            list.iter().enumerate().map(move |(index, variable)| (key.item(index), variable))
-        })
-    }
-
     /// The last of that name, which is the one that counts.
     pub fn variable<'a>(&'a self, group: &'a Group, name: &str) -> Option<(Key, &'a EnvVar)> {
         let last = |list: &'a [EnvVar], owner: &Key| {
             let index = list.iter().rposition(|variable| variable.name == name)?;
             Some((owner.child("containerEnv").item(index), list.get(index)?))
         };
-        last(&group.pod.container_env, &group.key).or_else(|| last(&self.common.container_env, &Key::of("common")))
+        last(&group.pod.container_env, &group.key)
+            .or_else(|| last(&self.common.container_env, &Key::of("common")))
     }
 }
 
@@ -278,8 +279,11 @@ impl Group {
     }
 
     pub fn start_param(&self, name: &str) -> Option<(Key, &str)> {
-        let maps = [("initArgs", &self.pod.init_args), ("rayStartParams", &self.pod.ray_start_params)];
-        maps.into_iter().find_map(|(map, params)| params.get(name).map(|value| (self.key.child(map).child(name), value.as_str())))
+        let maps =
+            [("initArgs", &self.pod.init_args), ("rayStartParams", &self.pod.ray_start_params)];
+        maps.into_iter().find_map(|(map, params)| {
+            params.get(name).map(|value| (self.key.child(map).child(name), value.as_str()))
+        })
     }
 
     pub fn gcs_port(&self) -> u32 {
@@ -298,7 +302,8 @@ impl Group {
 
 impl Image {
     pub fn reference(&self) -> String {
-        let [repository, tag] = [&self.repository, &self.tag].map(|part| given(part).unwrap_or_default());
+        let [repository, tag] =
+            [&self.repository, &self.tag].map(|part| given(part).unwrap_or_default());
         format!("{repository}:{tag}")
     }
 }
@@ -327,5 +332,7 @@ pub(super) fn worker_keys(tree: &Node) -> impl Iterator<Item = Key> {
     let additional = tree.get("additionalWorkerGroups").map_or(&[][..], Node::entries);
     let additional = additional.iter().filter(|entry| entry.node.is_map());
     let worker = tree.get("worker").filter(|worker| worker.is_map()).map(|_| Key::of("worker"));
-    worker.into_iter().chain(additional.map(|entry| Key::of("additionalWorkerGroups").child(&entry.name)))
+    worker
+        .into_iter()
+        .chain(additional.map(|entry| Key::of("additionalWorkerGroups").child(&entry.name)))
 }

@@ -1,6 +1,7 @@
 //! Finds passwords, tokens and keys that are written as literals, so that output can mask them.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use serde_json::Value as Json;
@@ -12,8 +13,30 @@ pub const MASK: &str = "********";
 
 /// Whether a variable, key or flag of this name holds a credential.
 pub fn is_sensitive(name: &str) -> bool {
-    const HOLDERS: [&str; 9] = ["secret", "token", "pass", "pwd", "apikey", "credential", "credentials", "authorization", "auth"];
-    const POINTERS: [&str; 11] = ["name", "ref", "file", "path", "dir", "namespace", "enabled", "mode", "type", "url", "limit"];
+    const HOLDERS: [&str; 9] = [
+        "secret",
+        "token",
+        "pass",
+        "pwd",
+        "apikey",
+        "credential",
+        "credentials",
+        "authorization",
+        "auth",
+    ];
+    const POINTERS: [&str; 11] = [
+        "name",
+        "ref",
+        "file",
+        "path",
+        "dir",
+        "namespace",
+        "enabled",
+        "mode",
+        "type",
+        "url",
+        "limit",
+    ];
     let mut spaced = String::with_capacity(name.len() + 4);
     let mut after_lower = false;
     for c in name.chars() {
@@ -36,7 +59,11 @@ pub fn is_sensitive(name: &str) -> bool {
 fn secret_parts(name: &str, text: &str) -> Vec<Range<usize>> {
     let is_literal = !text.is_empty() && !is_placeholder(text) && !text.starts_with("$(");
     let is_switch = matches!(Type::of_plain(text), Some(Type::Bool(_)));
-    if is_literal && !is_switch && is_sensitive(name) { std::iter::once(0..text.len()).collect() } else { parts_in_text(text) }
+    if is_literal && !is_switch && is_sensitive(name) {
+        std::iter::once(0..text.len()).collect()
+    } else {
+        parts_in_text(text)
+    }
 }
 
 /// Credentials within text: `redis://user:this@host`, `TOKEN=this`, `--password this`, `token: this`.
@@ -46,7 +73,10 @@ pub fn parts_in_text(text: &str) -> Vec<Range<usize>> {
         return parts;
     }
     let mut announced = false;
-    for word in text.split(|c: char| c.is_whitespace() || "\"',;&?{}".contains(c)).filter(|word| !word.is_empty()) {
+    for word in text
+        .split(|c: char| c.is_whitespace() || "\"',;&?{}".contains(c))
+        .filter(|word| !word.is_empty())
+    {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         let part = if announced && !matches!(word, ":" | "Bearer" | "Basic") {
             Some(0..word.len()).filter(|_| !word.starts_with('-') && !word.ends_with(':'))
@@ -54,9 +84,13 @@ pub fn parts_in_text(text: &str) -> Vec<Range<usize>> {
             part_in_word(word)
         };
         let is_variable = |part: &Range<usize>| word[part.clone()].starts_with('$');
-        parts.extend(part.filter(|part| !is_variable(part)).map(|part| start + part.start..start + part.end));
-        let is_label = (word.starts_with("--") && !word.contains('=')) || word.ends_with([':', '=']);
-        announced = (is_label && is_sensitive(word)) || word == "Bearer" || (announced && word == "Basic");
+        parts.extend(
+            part.filter(|part| !is_variable(part)).map(|part| start + part.start..start + part.end),
+        );
+        let is_label =
+            (word.starts_with("--") && !word.contains('=')) || word.ends_with([':', '=']);
+        announced =
+            (is_label && is_sensitive(word)) || word == "Bearer" || (announced && word == "Basic");
     }
     parts
 }
@@ -68,7 +102,11 @@ fn part_in_word(word: &str) -> Option<Range<usize>> {
         let start = scheme.len() + "://".len();
         Some(start + account.find(':').map_or(0, |colon| colon + 1)..start + account.len())
     };
-    let assigned = || word.split_once('=').filter(|(name, _)| is_sensitive(name)).map(|(name, _)| name.len() + 1..word.len());
+    let assigned = || {
+        word.split_once('=')
+            .filter(|(name, _)| is_sensitive(name))
+            .map(|(name, _)| name.len() + 1..word.len())
+    };
     assigned().or_else(in_url).filter(|part| !part.is_empty())
 }
 
@@ -95,7 +133,9 @@ pub fn find<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, Vec<Range<usize
 
 fn find_named<'a>(node: &'a Node, name: &str, found: &mut impl FnMut(&'a Node, Vec<Range<usize>>)) {
     let node = node.as_written();
-    if let Some(parts) = node.as_str().map(|text| secret_parts(name, text)).filter(|parts| !parts.is_empty()) {
+    if let Some(parts) =
+        node.as_str().map(|text| secret_parts(name, text)).filter(|parts| !parts.is_empty())
+    {
         found(node, parts);
     }
     let own_name = node.find_str("name").unwrap_or(name);
@@ -119,6 +159,19 @@ fn name_of_item(previous: &str) -> &str {
     if previous.starts_with("--") && !previous.contains('=') { previous } else { "" }
 }
 
+pub fn mask_tree(tree: &Node) -> Node {
+    let mut masks = HashMap::new();
+    find(tree, &mut |node, parts| {
+        masks.insert(
+            std::ptr::from_ref(node),
+            masked(node.as_str().unwrap_or_default(), &parts).into_owned(),
+        );
+    });
+    tree.with_scalars(&|node| {
+        Some(Node::text(&**masks.get(&std::ptr::from_ref(node))?, node.origin.clone()))
+    })
+}
+
 pub fn mask_json(value: &mut Json) {
     mask_named(value, "");
 }
@@ -127,7 +180,9 @@ fn mask_named(value: &mut Json, name: &str) {
     match value {
         Json::Object(fields) => {
             let own_name = fields.get("name").and_then(Json::as_str).unwrap_or(name).to_owned();
-            fields.iter_mut().for_each(|(field, value)| mask_named(value, name_of_field(field, &own_name)));
+            fields
+                .iter_mut()
+                .for_each(|(field, value)| mask_named(value, name_of_field(field, &own_name)));
         }
         Json::Array(items) => {
             let mut previous = String::new();
@@ -155,7 +210,14 @@ mod tests {
 
     #[test]
     fn names_of_credentials_and_of_pointers_to_them() {
-        for name in ["redis-password", "PGPASSWORD", "HF_TOKEN", "AWS_SECRET_ACCESS_KEY", "apiKey", "redisPassword"] {
+        for name in [
+            "redis-password",
+            "PGPASSWORD",
+            "HF_TOKEN",
+            "AWS_SECRET_ACCESS_KEY",
+            "apiKey",
+            "redisPassword",
+        ] {
             assert!(is_sensitive(name), "{name}");
         }
         for name in ["secretName", "TOKENIZERS_PARALLELISM", "key", "topologyKey", "TOKEN_FILE"] {

@@ -24,14 +24,24 @@ pub enum Divergence {
         kept: Vec<(&'static str, i64)>,
     },
     /// Helm deploys another value. Both read `spelling` alike.
-    Misread { helm: Scalar, spelling: String },
+    Misread {
+        helm: Scalar,
+        spelling: String,
+    },
     /// Helm deploys an unquoted name as another.
-    Renamed { helm: String },
+    Renamed {
+        helm: String,
+    },
     /// Helm fails, or renders what the cluster refuses.
     Refused(Refusal),
     /// A group's image omits these fields, which Helm does not take from the top-level image.
-    PartialImage { inherited: Vec<(&'static str, Node)> },
-    OldSpelling { successor: &'static str, loses: bool },
+    PartialImage {
+        inherited: Vec<(&'static str, Node)>,
+    },
+    OldSpelling {
+        successor: &'static str,
+        loses: bool,
+    },
     /// A key that only raychart reads.
     OwnKey,
 }
@@ -58,7 +68,9 @@ impl Difference {
     pub fn stops_helm(&self) -> bool {
         match &self.divergence {
             Divergence::Refused(_) => true,
-            Divergence::PartialImage { inherited } => inherited.iter().any(|(field, _)| *field != "pullPolicy"),
+            Divergence::PartialImage { inherited } => {
+                inherited.iter().any(|(field, _)| *field != "pullPolicy")
+            }
             _ => false,
         }
     }
@@ -68,17 +80,26 @@ impl Difference {
     }
 }
 
-const FALLBACK_RESOURCES: &str = "{limits: {cpu: '1', memory: 1Gi}, requests: {cpu: '1', memory: 1Gi}}";
-const WAIT_KEYS: [&str; 3] = ["initContainerImage", "initContainerSecurityContext", "initContainerResources"];
+const FALLBACK_RESOURCES: &str =
+    "{limits: {cpu: '1', memory: 1Gi}, requests: {cpu: '1', memory: 1Gi}}";
+const WAIT_KEYS: [&str; 3] =
+    ["initContainerImage", "initContainerSecurityContext", "initContainerResources"];
 
 /// `differences` holds those that reading scalars found, and gains the rest.
-pub(super) fn settle(chart: ChartRelease, deployer: Deployer, written: &Node, tree: &mut Node, differences: &mut Vec<Difference>) {
+pub(super) fn settle(
+    chart: ChartRelease,
+    deployer: Deployer,
+    written: &Node,
+    tree: &mut Node,
+    differences: &mut Vec<Difference>,
+) {
     let mut settler = Settler { by_helm: deployer == Deployer::Helm, written, tree, differences };
     settler.scalars();
     if chart.chart == Chart::KuberayOperator {
         return settler.zero(Key::of("replicas"), Some(1), &[]);
     }
-    let fallback = chart.has(Trait::FallbackResources).then(|| yaml::parse_built_in(FALLBACK_RESOURCES));
+    let fallback =
+        chart.has(Trait::FallbackResources).then(|| yaml::parse_built_in(FALLBACK_RESOURCES));
     let workers: Vec<Key> = worker_keys(settler.tree).collect();
     for group in &workers {
         settler.counts(group);
@@ -107,12 +128,18 @@ struct Settler<'a> {
 impl Settler<'_> {
     fn scalars(&mut self) {
         for Difference { key, divergence } in self.differences.iter().filter(|_| self.by_helm) {
-            let Some(written) = self.written.at(key).filter(|_| !self.tree.is_unknown_at(key)) else { continue };
+            let Some(written) = self.written.at(key).filter(|_| !self.tree.is_unknown_at(key))
+            else {
+                continue;
+            };
             match divergence {
                 Divergence::Misread { helm, .. } => {
-                    self.tree.set(key, Node::new(Value::Scalar(helm.clone()), written.origin.clone()));
+                    self.tree
+                        .set(key, Node::new(Value::Scalar(helm.clone()), written.origin.clone()));
                 }
-                Divergence::Refused(Refusal::Type(_)) => self.tree.set(key, written.clone().into_unknown()),
+                Divergence::Refused(Refusal::Type(_)) => {
+                    self.tree.set(key, written.clone().into_unknown())
+                }
                 _ => {}
             }
         }
@@ -121,7 +148,8 @@ impl Settler<'_> {
     fn counts(&mut self, group: &Key) {
         for (old, successor) in [("miniReplicas", "minReplicas"), ("maxiReplicas", "maxReplicas")] {
             let Some(node) = self.given(&group.child(old)).cloned() else { continue };
-            let loses = self.tree.at(&group.child(successor)).is_some_and(|node| node.origin.is_written());
+            let loses =
+                self.tree.at(&group.child(successor)).is_some_and(|node| node.origin.is_written());
             self.tree.set(&group.child(old), Node::new(Value::Null, node.origin.clone()));
             if !loses && !self.by_helm {
                 self.tree.set(&group.child(successor), node);
@@ -138,15 +166,26 @@ impl Settler<'_> {
 
     /// A zero that Helm would replace, and the sibling defaults that give way to it.
     fn zero(&mut self, key: Key, replacement: Replacement, yielding: &[&'static str]) {
-        let Some(zero) = self.tree.at(&key).filter(|_| self.is_written_zero(&key)).cloned() else { return };
+        let Some(zero) = self.tree.at(&key).filter(|_| self.is_written_zero(&key)).cloned() else {
+            return;
+        };
         let sibling = |name| key.parent().child(name);
-        let default_count = |name| self.tree.at(&sibling(name)).filter(|node| !node.origin.is_written())?.as_int();
-        let kept: Vec<_> = yielding.iter().filter_map(|&name| Some((name, default_count(name).filter(|&count| count > 0)?))).collect();
+        let default_count =
+            |name| self.tree.at(&sibling(name)).filter(|node| !node.origin.is_written())?.as_int();
+        let kept: Vec<_> = yielding
+            .iter()
+            .filter_map(|&name| Some((name, default_count(name).filter(|&count| count > 0)?)))
+            .collect();
         // Helm's templates take the text "0" for a value.
-        let as_written = self.written.at(&key).filter(|node| node.origin == zero.origin).and_then(Node::scalar);
-        let becomes = (as_written.is_some_and(|scalar| !scalar.is_text()) && replacement != Some(0)).then_some(replacement);
+        let as_written =
+            self.written.at(&key).filter(|node| node.origin == zero.origin).and_then(Node::scalar);
+        let becomes = (as_written.is_some_and(|scalar| !scalar.is_text())
+            && replacement != Some(0))
+        .then_some(replacement);
         match becomes {
-            _ if !self.by_helm => kept.iter().for_each(|(name, _)| self.tree.set(&sibling(name), zero.clone())),
+            _ if !self.by_helm => {
+                kept.iter().for_each(|(name, _)| self.tree.set(&sibling(name), zero.clone()))
+            }
             Some(Some(count)) => self.tree.set(&key, Node::int(count, zero.origin)),
             Some(None) => self.tree.set(&key, Node::new(Value::Null, zero.origin)),
             None => {}
@@ -160,13 +199,21 @@ impl Settler<'_> {
         let Some(own) = self.given(&key).filter(|own| own.is_map()).cloned() else { return };
         let lacks = |field: &&str| own.get(field).is_none_or(Node::is_empty);
         let inherit = |field| Some((field, self.given(&Key::of("image").child(field))?.clone()));
-        let inherited: Vec<_> = ["repository", "tag", "pullPolicy"].into_iter().filter(lacks).filter_map(inherit).collect();
+        let inherited: Vec<_> = ["repository", "tag", "pullPolicy"]
+            .into_iter()
+            .filter(lacks)
+            .filter_map(inherit)
+            .collect();
         for (field, node) in inherited.iter().filter(|_| !self.by_helm) {
             self.tree.set(&key.child(field), node.clone());
         }
-        let [repository, tag] = ["repository", "tag"].map(|field| own.find_str(field).unwrap_or_default());
+        let [repository, tag] =
+            ["repository", "tag"].map(|field| own.find_str(field).unwrap_or_default());
         let helms_policy = default_pull_policy(&format!("{repository}:{tag}"));
-        if inherited.iter().any(|(field, node)| *field != "pullPolicy" || node.as_str() != Some(helms_policy)) {
+        if inherited
+            .iter()
+            .any(|(field, node)| *field != "pullPolicy" || node.as_str() != Some(helms_policy))
+        {
             self.add(key, Divergence::PartialImage { inherited });
         }
     }

@@ -19,13 +19,12 @@ use crate::finding::{Key, Origin};
 use crate::project::{Deployer, Layer, Release};
 use crate::yaml::{self, Node};
 
-pub use cluster::{Cluster, Group, PodValues, Scale, UNBOUNDED};
+pub use cluster::{Cluster, Group, Scale, UNBOUNDED};
 pub use differences::{Difference, Divergence, Refusal};
 pub use identity::Identity;
 pub use operator::OperatorValues;
 pub use read::{Ignored, Placeholder};
 pub use validate::{Fault, Invalid};
-pub use wait_for_head::WAIT_FOR_HEAD;
 
 /// A release's values, as its deployer reads them.
 #[derive(Debug)]
@@ -54,7 +53,9 @@ pub enum Typed {
 
 /// Fails where a layer cannot be read at all.
 pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
-    if let Some(Layer::Unreadable(error)) = release.layers.iter().find(|l| matches!(l, Layer::Unreadable(_))) {
+    if let Some(Layer::Unreadable(error)) =
+        release.layers.iter().find(|l| matches!(l, Layer::Unreadable(_)))
+    {
         return Err(error.clone());
     }
     let chart = release.pin().release();
@@ -63,8 +64,10 @@ pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
         return Err(yaml::Error::expected("a map of the chart's values", &user));
     }
     let written = defaults(chart).merged(&user);
-    let read::Reading { mut tree, ignored, placeholders, mut differences, mut invalid } = read::read(chart, &written);
-    let mut unknown: BTreeSet<Key> = placeholders.iter().map(|placeholder| placeholder.key.clone()).collect();
+    let read::Reading { mut tree, ignored, placeholders, mut differences, mut invalid } =
+        read::read(chart, &written);
+    let mut unknown: BTreeSet<Key> =
+        placeholders.iter().map(|placeholder| placeholder.key.clone()).collect();
     invalid.extend(validate::validate(chart.chart, &mut tree, &unknown));
     unknown.extend(invalid.iter().filter_map(Invalid::spoils));
     differences.retain(|difference| !unknown.contains(&difference.key));
@@ -74,20 +77,36 @@ pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
     differences.retain(|difference| !dormant.covers(&difference.key));
     if release.deployer == Deployer::Helm {
         unknown.extend(differences.iter().filter(|d| d.stops_helm()).map(|d| d.key.clone()));
-        dormant.0.extend(differences.iter().filter(|d| d.is_ignored_by_helm()).map(|d| d.key.clone()));
+        dormant
+            .0
+            .extend(differences.iter().filter(|d| d.is_ignored_by_helm()).map(|d| d.key.clone()));
     }
     let typed = match chart.chart {
         Chart::RayCluster => Typed::Cluster(Box::new(Cluster::read(chart, &tree)?)),
         Chart::KuberayOperator => Typed::Operator(Box::new(tree.read()?)),
     };
     let identity = Identity::of(release, chart, &typed);
-    Ok(Resolved { chart, identity, typed, tree, written, ignored, invalid, placeholders, differences, unknown, dormant })
+    Ok(Resolved {
+        chart,
+        identity,
+        typed,
+        tree,
+        written,
+        ignored,
+        invalid,
+        placeholders,
+        differences,
+        unknown,
+        dormant,
+    })
 }
 
 fn defaults(chart: ChartRelease) -> Node {
     static PARSED: LazyLock<Mutex<HashMap<ChartRelease, Node>>> = LazyLock::new(Mutex::default);
     let mut parsed = PARSED.lock().unwrap_or_else(PoisonError::into_inner);
-    let parse = || chart.defaults().fold(Node::default(), |all, text| all.merged(&yaml::parse_built_in(text)));
+    let parse = || {
+        chart.defaults().fold(Node::default(), |all, text| all.merged(&yaml::parse_built_in(text)))
+    };
     parsed.entry(chart).or_insert_with(parse).clone()
 }
 
@@ -115,6 +134,16 @@ impl Resolved {
         self.tree.at(key).is_some_and(|node| node.origin.is_written())
     }
 
+    pub fn is_default(&self, key: &Key) -> bool {
+        self.tree.at(key).is_some_and(|node| !node.origin.is_written())
+    }
+
+    /// A scalar for a message, which says so where it is a default.
+    pub fn shown(&self, key: &Key) -> String {
+        let text = self.tree.at(key).and_then(Node::as_str).unwrap_or("unset");
+        if self.is_default(key) { format!("{text} (the chart's default)") } else { text.to_owned() }
+    }
+
     /// Whether the value, or one that holds it, is invalid or out of reach.
     pub fn is_unknown(&self, key: &Key) -> bool {
         is_within(&self.unknown, key)
@@ -122,7 +151,18 @@ impl Resolved {
 
     /// `is_unknown`, or true of any part of the value.
     pub fn is_partly_unknown(&self, key: &Key) -> bool {
-        self.is_unknown(key) || self.unknown.range(key.clone()..).next().is_some_and(|next| next.starts_with(key))
+        self.is_unknown(key)
+            || self.unknown.range(key.clone()..).next().is_some_and(|next| next.starts_with(key))
+    }
+
+    /// Whether the manifests lack the value, or hold a variable where only a number or a
+    /// collection can stand.
+    pub fn is_unrenderable(&self, key: &Key) -> bool {
+        let is_text = self
+            .placeholders
+            .iter()
+            .any(|placeholder| placeholder.is_text && placeholder.key == *key);
+        self.tree.is_unknown_at(key) && !is_text && !self.is_dormant(key)
     }
 
     /// Whether the value is in a part that is switched off, and so reaches no cluster.
@@ -141,10 +181,17 @@ struct Dormant(BTreeSet<Key>);
 
 impl Dormant {
     fn of(tree: &Node) -> Self {
-        let is = |key: &Key, switch, state| tree.at(&key.child(switch)).and_then(Node::as_bool) == Some(state);
+        let is = |key: &Key, switch, state| {
+            tree.at(&key.child(switch)).and_then(Node::as_bool) == Some(state)
+        };
         let groups = cluster::worker_keys(tree).filter(|group| is(group, "disabled", true));
-        let sections = ["gcsFaultTolerance", "configuration", "metrics.serviceMonitor"].map(Key::of);
-        Self(groups.chain(sections.into_iter().filter(|section| is(section, "enabled", false))).collect())
+        let sections =
+            ["gcsFaultTolerance", "configuration", "metrics.serviceMonitor"].map(Key::of);
+        Self(
+            groups
+                .chain(sections.into_iter().filter(|section| is(section, "enabled", false)))
+                .collect(),
+        )
     }
 
     /// The switch itself is always read.

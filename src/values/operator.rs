@@ -155,7 +155,8 @@ impl OperatorValues {
     }
 
     pub fn service_account_name<'a>(&'a self, resolved: &'a Resolved) -> &'a str {
-        let otherwise = if self.service_account.create { &resolved.identity.full_name } else { "default" };
+        let otherwise =
+            if self.service_account.create { &resolved.identity.full_name } else { "default" };
         given(&self.service_account.name).unwrap_or(otherwise)
     }
 

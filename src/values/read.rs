@@ -66,16 +66,27 @@ impl Reader<'_> {
             (Value::Null, _) => self.null(node, shape),
             (Value::Map(_), Kind::Map) => self.map(node, shape),
             (Value::List(_), Kind::List) => self.list(node, shape),
-            (Value::Scalar(scalar), _) if is_placeholder(&scalar.text) => self.placeholder(node, kind),
-            (_, Kind::Map | Kind::List) if node.is_empty() && (is_charts || node.scalar().is_none()) => {
+            (Value::Scalar(scalar), _) if is_placeholder(&scalar.text) => {
+                self.placeholder(node, kind)
+            }
+            (_, Kind::Map | Kind::List)
+                if node.is_empty() && (is_charts || node.scalar().is_none()) =>
+            {
                 self.wrong_empty(node, shape, is_charts)
             }
-            (Value::Scalar(scalar), Kind::List) if shape.used() == Use::Joined => self.one_for_list(node, scalar),
+            (Value::Scalar(scalar), Kind::List) if shape.used() == Use::Joined => {
+                self.one_for_list(node, scalar)
+            }
             (Value::Scalar(_), _) if is_charts && kind != Kind::Text && node.is_empty() => {
                 Node::new(Value::Null, node.origin.clone())
             }
             (Value::Scalar(scalar), _) => {
-                let site = Site { chart: self.chart, key: &self.key, shape, settings_in_file: self.settings_in_file };
+                let site = Site {
+                    chart: self.chart,
+                    key: &self.key,
+                    shape,
+                    settings_in_file: self.settings_in_file,
+                };
                 let (ours, divergence) = scalars::read(scalar, &site);
                 self.differs(node, divergence);
                 Node::new(Value::Scalar(ours), node.origin.clone())
@@ -95,7 +106,10 @@ impl Reader<'_> {
                     if shape.names().next().is_none() {
                         self.differs(&entry.node, scalars::read_name(entry, is_charts));
                     }
-                    entries.push(Entry { node: self.node(&entry.node, field, is_charts), ..entry.clone() });
+                    entries.push(Entry {
+                        node: self.node(&entry.node, field, is_charts),
+                        ..entry.clone()
+                    });
                 }
                 None if is_charts => self.set_aside(entry, history),
                 None => entries.push(entry.clone()),
@@ -114,13 +128,16 @@ impl Reader<'_> {
             self.key.pop();
         }
         // `--set list[9]=x` leaves nine gaps, which are one mistake.
-        let Some(gap) = items.iter().position(Node::is_null) else { return Node::list(items, node.origin.clone()) };
+        let Some(gap) = items.iter().position(Node::is_null) else {
+            return Node::list(items, node.origin.clone());
+        };
         self.reading.invalid.push(Invalid { key: self.key.item(gap), fault: Fault::EmptyItem });
         Node::list(items, node.origin.clone()).into_unknown()
     }
 
     fn set_aside(&mut self, entry: &Entry, history: Option<Unread>) {
-        let is_scaffolding = self.key.steps().len() == 1 && history.is_none() && is_scaffolding(entry);
+        let is_scaffolding =
+            self.key.steps().len() == 1 && history.is_none() && is_scaffolding(entry);
         let says_nothing = history.is_some() && entry.node.is_empty();
         if entry.origin.is_written() && !is_scaffolding && !says_nothing {
             self.reading.ignored.push(Ignored { key: self.key.clone(), history });
@@ -131,8 +148,12 @@ impl Reader<'_> {
         let steps: Vec<_> = self.key.steps().iter().filter_map(Step::field).collect();
         let refusal = match steps[..] {
             _ if shape.used() == Use::Required => Some(Refusal::MissingSection),
-            ["additionalWorkerGroups", name] if name != "smallGroup" => Some(Refusal::MissingSection),
-            ["common" | "head" | "worker", "containerEnv"] if self.chart.has(Trait::JoinsEnv) => Some(Refusal::NotAList),
+            ["additionalWorkerGroups", name] if name != "smallGroup" => {
+                Some(Refusal::MissingSection)
+            }
+            ["common" | "head" | "worker", "containerEnv"] if self.chart.has(Trait::JoinsEnv) => {
+                Some(Refusal::NotAList)
+            }
             ["useKubernetesProxy"] if !self.settings_in_file => Some(Refusal::NullFlag),
             _ => None,
         };
@@ -142,11 +163,22 @@ impl Reader<'_> {
 
     /// `{}` for a list, `[]` for a map, or `""` for either.
     fn wrong_empty(&mut self, node: &Node, shape: Shape, is_charts: bool) -> Node {
-        const PRINTED_UNTESTED: [&str; 7] =
-            ["affinity", "annotations", "imagePullSecrets", "nodeSelector", "resources", "securityContext", "tolerations"];
+        const PRINTED_UNTESTED: [&str; 7] = [
+            "affinity",
+            "annotations",
+            "imagePullSecrets",
+            "nodeSelector",
+            "resources",
+            "securityContext",
+            "tolerations",
+        ];
         let name = self.key.name();
-        let is_joined = name == "containerEnv" && self.key.steps().len() == 2 && self.chart.has(Trait::JoinsEnv);
-        let is_printed = self.chart.has(Trait::PrintsEmpties) && PRINTED_UNTESTED.contains(&name) && self.key != Key::of("annotations");
+        let is_joined = name == "containerEnv"
+            && self.key.steps().len() == 2
+            && self.chart.has(Trait::JoinsEnv);
+        let is_printed = self.chart.has(Trait::PrintsEmpties)
+            && PRINTED_UNTESTED.contains(&name)
+            && self.key != Key::of("annotations");
         let (ours, refusal) = match shape.kind() {
             Kind::List => (Node::list(Vec::new(), node.origin.clone()), Refusal::NotAList),
             _ => (Node::map(Vec::new(), node.origin.clone()), Refusal::NotAMap),
@@ -158,10 +190,17 @@ impl Reader<'_> {
 
     /// Helm can join one text, and cannot loop over it for a Role in each namespace.
     fn one_for_list(&mut self, node: &Node, scalar: &Scalar) -> Node {
-        let is_on = |key| self.written.get(key).is_some_and(|switch| !switch.is_empty() && switch.as_bool() != Some(false));
-        let loops = ["rbacEnable", "singleNamespaceInstall", "crNamespacedRbacEnable"].into_iter().all(is_on);
+        let is_on = |key| {
+            self.written
+                .get(key)
+                .is_some_and(|switch| !switch.is_empty() && switch.as_bool() != Some(false))
+        };
+        let loops = ["rbacEnable", "singleNamespaceInstall", "crNamespacedRbacEnable"]
+            .into_iter()
+            .all(is_on);
         self.differs(node, loops.then_some(Divergence::Refused(Refusal::OneForList)));
-        let item = |name| Node::new(Value::Scalar(Scalar::new(name, Type::Text)), node.origin.clone());
+        let item =
+            |name| Node::new(Value::Scalar(Scalar::new(name, Type::Text)), node.origin.clone());
         Node::list(scalar.text.split(',').map(item).collect(), node.origin.clone())
     }
 
@@ -182,11 +221,17 @@ impl Reader<'_> {
 /// title line of `helm get values`.
 fn is_scaffolding(entry: &Entry) -> bool {
     let holds_anchor = || {
-        let (Some(name), Some(value)) = (entry.origin.span(), entry.node.origin.span()) else { return false };
+        let (Some(name), Some(value)) = (entry.origin.span(), entry.node.origin.span()) else {
+            return false;
+        };
         let text = name.source.text.get(name.range().end..value.range().end).unwrap_or_default();
-        let words = text.lines().flat_map(|line| line.split('#').take(1)).flat_map(str::split_whitespace);
-        let anchors: BTreeSet<_> = words.filter_map(|word| word.strip_prefix('&')).take(8).collect();
-        anchors.iter().any(|anchor| !anchor.is_empty() && name.source.text.contains(&format!("*{anchor}")))
+        let words =
+            text.lines().flat_map(|line| line.split('#').take(1)).flat_map(str::split_whitespace);
+        let anchors: BTreeSet<_> =
+            words.filter_map(|word| word.strip_prefix('&')).take(8).collect();
+        anchors
+            .iter()
+            .any(|anchor| !anchor.is_empty() && name.source.text.contains(&format!("*{anchor}")))
     };
     matches!(&*entry.name, "global" | "USER-SUPPLIED VALUES" | "COMPUTED VALUES")
         || entry.name.starts_with(['.', '_'])

@@ -34,18 +34,22 @@ pub(super) fn read_name(entry: &Entry, is_group: bool) -> Option<Divergence> {
         return Some(Divergence::Refused(Refusal::GroupName));
     }
     let helm = Scalar::new(entry.name.clone(), kind).canonical();
-    (entry.origin.span()?.text() == &*entry.name && helm != *entry.name).then_some(Divergence::Renamed { helm })
+    (entry.origin.span()?.text() == &*entry.name && helm != *entry.name)
+        .then_some(Divergence::Renamed { helm })
 }
 
 fn text(scalar: &Scalar, used: Use) -> Read {
     let as_text = |text: &str| Scalar::new(text, Type::Text);
     let ours = match used {
         Use::Parameter if !scalar.is_text() => as_text(&scalar.canonical()),
-        Use::Bare => without_guard(&scalar.text).map_or_else(|| Scalar::new(scalar.text.clone(), Type::Text), as_text),
+        Use::Bare => without_guard(&scalar.text)
+            .map_or_else(|| Scalar::new(scalar.text.clone(), Type::Text), as_text),
         _ => Scalar::new(scalar.text.clone(), Type::Text),
     };
     let divergence = match used {
-        Use::Bare if is_typed(&scalar.text) => Some(respell(Refusal::Unquoted, format!("'\"{}\"'", ours.text))),
+        Use::Bare if is_typed(&scalar.text) => {
+            Some(respell(Refusal::Unquoted, format!("'\"{}\"'", ours.text)))
+        }
         _ if scalar.is_text() => None,
         Use::Printed | Use::Parameter => {
             let helm = as_text(&scalar.printed_by_helm());
@@ -100,7 +104,9 @@ fn number(scalar: &Scalar, site: &Site) -> Option<Read> {
     }
     let divergence = match site.shape.used() {
         Use::Passed if scalar.is_text() => Some(respell(Refusal::Type, scalar.text.to_string())),
-        Use::Printed if scalar.printed_by_helm().contains('e') => Some(respell(Refusal::Type, emit::quoted(&ours.canonical()))),
+        Use::Printed if scalar.printed_by_helm().contains('e') => {
+            Some(respell(Refusal::Type, emit::quoted(&ours.canonical())))
+        }
         _ => None,
     };
     Some((ours, divergence))
@@ -110,7 +116,8 @@ fn quantity(scalar: &Scalar, site: &Site) -> Option<Read> {
     let Type::Float(_) = scalar.kind else { return None };
     let text = scalar.whole().is_none().then(|| scalar.canonical())?;
     // A Deployment takes a fractional number; the RayCluster CRD does not.
-    let divergence = (site.chart.chart == Chart::RayCluster).then(|| respell(Refusal::Fraction, emit::quoted(&text)));
+    let divergence = (site.chart.chart == Chart::RayCluster)
+        .then(|| respell(Refusal::Fraction, emit::quoted(&text)));
     Some((Scalar::new(text, Type::Text), divergence))
 }
 

@@ -80,7 +80,8 @@ pub(super) fn validate(chart: Chart, tree: &mut Node, excused: &BTreeSet<Key>) -
     let mut invalid: Vec<Invalid> = errors.flat_map(|error| faults(tree, &error)).collect();
     invalid.sort_by_key(|invalid| !matches!(invalid.fault, Fault::WrongType));
     // A misspelt field is one mistake, even if the field that was meant is required.
-    let mut seen: HashSet<Key> = invalid.iter().filter_map(|invalid| meant(chart, invalid)).collect();
+    let mut seen: HashSet<Key> =
+        invalid.iter().filter_map(|invalid| meant(chart, invalid)).collect();
     invalid.retain(|invalid| !excused.contains(&invalid.key) && seen.insert(invalid.key.clone()));
     for Invalid { key, fault } in &invalid {
         let is_typed = matches!(fault, Fault::UnknownField | Fault::Missing | Fault::NotAChoice(_));
@@ -102,14 +103,19 @@ fn faults(tree: &Node, error: &ValidationError) -> Vec<Invalid> {
     let key = tree.key_of_pointer(error.instance_path().as_str());
     let fault = match error.kind() {
         Keyword::AdditionalProperties { unexpected } => {
-            let unknown = |name: &String| Invalid { key: key.child(name), fault: Fault::UnknownField };
+            let unknown =
+                |name: &String| Invalid { key: key.child(name), fault: Fault::UnknownField };
             return unexpected.iter().map(unknown).collect();
         }
         Keyword::Required { property } => {
-            return vec![Invalid { key: key.child(property.as_str().unwrap_or_default()), fault: Fault::Missing }];
+            return vec![Invalid {
+                key: key.child(property.as_str().unwrap_or_default()),
+                fault: Fault::Missing,
+            }];
         }
         Keyword::Enum { options } => {
-            let words = options.as_array().into_iter().flatten().filter_map(|option| option.as_str());
+            let words =
+                options.as_array().into_iter().flatten().filter_map(|option| option.as_str());
             Fault::NotAChoice(words.filter(|word| !word.is_empty()).map(str::to_owned).collect())
         }
         Keyword::Format { format } if format == "quantity" => Fault::BadQuantity,

@@ -4,7 +4,7 @@ use super::cluster::{Group, WorkerValues};
 use super::given;
 use crate::kube::{Container, Resources};
 
-pub const WAIT_FOR_HEAD: &str = "wait-for-head";
+const WAIT_FOR_HEAD: &str = "wait-for-head";
 
 /// Takes the port as its argument. It tries bash, then each of busybox's two builds of `nc`.
 const SCRIPT: &str = include_str!("../../charts/ray-cluster/wait-for-head.sh");
@@ -22,7 +22,9 @@ pub(super) fn container(own: &WorkerValues, group: &Group, gcs_port: u32) -> Opt
         name: WAIT_FOR_HEAD.into(),
         image: image.map_or_else(|| group.image.reference(), str::to_owned),
         image_pull_policy: given(&group.image.pull_policy).map(str::to_owned),
-        command: ["sh", "-c", SCRIPT, WAIT_FOR_HEAD, &gcs_port.to_string()].map(str::to_owned).into(),
+        command: ["sh", "-c", SCRIPT, WAIT_FOR_HEAD, &gcs_port.to_string()]
+            .map(str::to_owned)
+            .into(),
         security_context: security.or(group.pod.security_context.given()).cloned(),
         resources: resources.cloned().unwrap_or_else(|| cpu_and_memory(&group.pod.resources)),
         ..Container::default()

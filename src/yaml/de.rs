@@ -97,7 +97,11 @@ impl Node {
         })
     }
 
-    fn visit_entries<'de, V: Visitor<'de>>(&self, visitor: V, keep: fn(&Node) -> bool) -> Result<V::Value, Error> {
+    fn visit_entries<'de, V: Visitor<'de>>(
+        &self,
+        visitor: V,
+        keep: fn(&Node) -> bool,
+    ) -> Result<V::Value, Error> {
         if !(self.is_map() || self.is_unknown() || self.is_null()) {
             return Err(Error::expected("a map", self));
         }
@@ -139,7 +143,11 @@ impl<'de> Deserializer<'de> for &Node {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.is_null() || self.is_unknown() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.is_null() || self.is_unknown() {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -169,20 +177,38 @@ impl<'de> Deserializer<'de> for &Node {
         self.visit_entries(visitor, |node| !node.is_null() && !node.is_unknown())
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.visit_entries(visitor, |node| !node.is_null())
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         let word = self.as_str().ok_or_else(|| Error::expected("a word", self))?;
         self.locate(visitor.visit_enum(word.into_deserializer()))
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         if name == WHOLE_NODE {
             HANDED_OVER.set(Some(self.clone()));
         }

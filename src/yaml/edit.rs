@@ -3,9 +3,13 @@
 use super::{Entry, Node};
 use crate::finding::{Edit, Span};
 
-/// Respells a scalar that is written on one line, plainly or in simple quotes.
+/// Respells an empty value, or a scalar that is written on one line, plainly or in simple quotes.
 pub fn replace(node: &Node, spelling: &str) -> Option<Edit> {
-    let span = editable(node.origin.span()?, node.as_str()?)?;
+    let span = node.origin.span()?;
+    let empty = ["{}", "[]", "~", "null"]
+        .into_iter()
+        .find(|&empty| span.text() == empty && node.is_empty());
+    let span = editable(span, node.as_str().or(empty)?)?;
     Some(Edit { span: span.clone(), text: spelling.to_owned() })
 }
 
@@ -32,7 +36,8 @@ pub fn insert_after(sibling: &Entry, name: &str, spelling: &str) -> Option<Edit>
         if is_json && is_bare_text { format!("\"{word}\"") } else { word.to_owned() }
     };
     let (name, spelling) = (in_style(name), in_style(spelling));
-    let is_block = !is_json && indent.trim().is_empty() && (rest.is_empty() || rest.starts_with('#'));
+    let is_block =
+        !is_json && indent.trim().is_empty() && (rest.is_empty() || rest.starts_with('#'));
     let (at, text) = if is_block {
         (line.end, format!("{}{indent}{name}: {spelling}", line_end(&source.text)))
     } else {

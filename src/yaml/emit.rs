@@ -40,7 +40,9 @@ pub fn flow(value: &Value) -> String {
     };
     match value {
         Value::String(string) => text(string).into_owned(),
-        Value::Array(items) => format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", "))
+        }
         Value::Object(fields) => {
             let field = |(name, value): (&String, _)| format!("{}: {}", text(name), inner(value));
             format!("{{{}}}", fields.iter().map(field).collect::<Vec<_>>().join(", "))
@@ -136,7 +138,11 @@ fn write_field(out: &mut String, name: &str, field: &Value, indent: usize) {
         out.push_str(&name);
     }
     out.push(':');
-    if is_nested(field) { new_line(out, indent + 2) } else { out.push(' ') }
+    if is_nested(field) {
+        new_line(out, indent + 2)
+    } else {
+        out.push(' ')
+    }
     write_block(out, field, indent + 2);
 }
 

@@ -82,7 +82,11 @@ impl Error {
     }
 
     /// A parser stumbles some way after the real cause. This looks for causes that it cannot name.
-    pub(super) fn or_likelier_cause(self, text: &str, origin: impl Fn(Range<usize>) -> Origin) -> Self {
+    pub(super) fn or_likelier_cause(
+        self,
+        text: &str,
+        origin: impl Fn(Range<usize>) -> Origin,
+    ) -> Self {
         if self.kind != ErrorKind::Malformed {
             return self;
         }

@@ -13,4 +13,4 @@ pub use de::Sourced;
 pub use error::{Error, ErrorKind};
 pub use parse::{MAX_DEPTH, parse, parse_built_in, parse_embedded, parse_text};
 pub use scalar::{Scalar, Type};
-pub use tree::{Entry, Node, Value};
+pub use tree::{DESCRIBED_LENGTH, Entry, Node, Value};

@@ -92,11 +92,13 @@ impl<'a> Builder<'a> {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let size = Size { nodes: 1, bytes: value.len() };
                 self.grow(size, 0, &range)?;
-                let node = Node::new(scalar(&value, style, tag.as_deref()), self.place.origin(range));
+                let node =
+                    Node::new(scalar(&value, style, tag.as_deref()), self.place.origin(range));
                 self.add(Anchored { node, size, height: 0 }, anchor_id);
             }
             Event::Alias { anchor_id, .. } => {
-                let Some(&Anchored { ref node, size, height }) = self.anchors.get(&anchor_id) else {
+                let Some(&Anchored { ref node, size, height }) = self.anchors.get(&anchor_id)
+                else {
                     let cause = "this alias is inside the value that it names";
                     return Err(Error::syntax(cause, "remove the alias", self.place.origin(range)));
                 };
@@ -107,7 +109,13 @@ impl<'a> Builder<'a> {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let (start, anchor, size_before) = (range.start, anchor_id, self.size);
                 self.grow(Size { nodes: 1, bytes: 0 }, 1, &range)?;
-                self.open.push(Open { start, anchor, size_before, height: 1, children: Vec::new() });
+                self.open.push(Open {
+                    start,
+                    anchor,
+                    size_before,
+                    height: 1,
+                    children: Vec::new(),
+                });
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(mut open) = self.open.pop() else { return Ok(()) };
@@ -177,9 +185,14 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Error> {
     while let (Some(name), Some(node)) = (children.next(), children.next()) {
         let Value::Scalar(Scalar { text, .. }) = name.value else {
             let help = "write a name before the colon, and quote text that starts with { or [";
-            return Err(Error::syntax(format!("this key is {}", name.describe()), help, name.origin));
+            return Err(Error::syntax(
+                format!("this key is {}", name.describe()),
+                help,
+                name.origin,
+            ));
         };
-        let is_quoted = name.origin.span().is_some_and(|span| span.range().len() == r#""<<""#.len());
+        let is_quoted =
+            name.origin.span().is_some_and(|span| span.range().len() == r#""<<""#.len());
         if &*text != "<<" || is_quoted {
             written.push((Entry::new(text, name.origin, node), true));
             continue;
@@ -188,7 +201,11 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Error> {
         for map in maps.iter().rev() {
             if !map.is_map() {
                 let cause = format!("<< merges maps, and this is {}", map.describe());
-                return Err(Error::syntax(cause, "write <<: *anchor, for an anchor on a map", name.origin));
+                return Err(Error::syntax(
+                    cause,
+                    "write <<: *anchor, for an anchor on a map",
+                    name.origin,
+                ));
             }
             written.extend(map.entries().iter().map(|entry| (entry.clone(), false)));
         }

@@ -44,7 +44,9 @@ impl<'a> Place<'a> {
             Self::Block(source, lines) => {
                 let in_file = |offset: usize| {
                     let earlier = &lines[..lines.partition_point(|(start, _)| *start <= offset)];
-                    earlier.last().map_or(0, |(start, line)| (line.start + offset - start).min(line.end))
+                    earlier
+                        .last()
+                        .map_or(0, |(start, line)| (line.start + offset - start).min(line.end))
                 };
                 source.span(in_file(range.start)..in_file(range.end))
             }

@@ -75,9 +75,8 @@ impl Type {
             "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
                 Self::Bool(true)
             }
-            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
-                Self::Bool(false)
-            }
+            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off"
+            | "OFF" => Self::Bool(false),
             _ if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
                 number(&text.replace('_', "")).unwrap_or(Self::Text)
             }

@@ -7,6 +7,9 @@ use serde::{Serialize, Serializer};
 use super::{Scalar, Type};
 use crate::finding::{Key, Origin, Span, Step};
 
+/// How much of a scalar a message quotes.
+pub const DESCRIBED_LENGTH: usize = 40;
+
 #[derive(Debug, Clone, Default)]
 pub struct Node {
     pub value: Value,
@@ -195,8 +198,12 @@ impl Node {
     pub fn key_of_pointer(&self, pointer: &str) -> Key {
         let mut node = Some(self);
         let steps = pointer.split('/').skip(1).map(|part| {
-            let index = part.parse().ok().filter(|_| node.is_some_and(|node| node.as_written().is_list()));
-            let step = index.map_or_else(|| Step::Field(part.replace("~1", "/").replace("~0", "~").into()), Step::Index);
+            let index =
+                part.parse().ok().filter(|_| node.is_some_and(|node| node.as_written().is_list()));
+            let step = index.map_or_else(
+                || Step::Field(part.replace("~1", "/").replace("~0", "~").into()),
+                Step::Index,
+            );
             node = node.and_then(|node| node.step(&step));
             step
         });
@@ -227,10 +234,12 @@ impl Node {
         match (&mut self.value, step) {
             (Value::Map(entries), Step::Field(name)) => {
                 let entries = Arc::make_mut(entries);
-                let at = entries.binary_search_by(|entry| entry.name.cmp(name)).unwrap_or_else(|at| {
-                    entries.insert(at, Entry::new(name.clone(), origin.clone(), Node::default()));
-                    at
-                });
+                let at =
+                    entries.binary_search_by(|entry| entry.name.cmp(name)).unwrap_or_else(|at| {
+                        entries
+                            .insert(at, Entry::new(name.clone(), origin.clone(), Node::default()));
+                        at
+                    });
                 &mut entries[at].node
             }
             (Value::List(items), &Step::Index(index)) => {
@@ -266,11 +275,17 @@ impl Node {
     pub fn with_scalars(&self, change: &impl Fn(&Node) -> Option<Node>) -> Node {
         let origin = self.origin.clone();
         match &self.value {
-            Value::List(items) => Self::list(items.iter().map(|item| item.with_scalars(change)).collect(), origin),
+            Value::List(items) => {
+                Self::list(items.iter().map(|item| item.with_scalars(change)).collect(), origin)
+            }
             Value::Map(entries) => {
-                let changed = |entry: &Entry| Entry { node: entry.node.with_scalars(change), ..entry.clone() };
+                let changed = |entry: &Entry| Entry {
+                    node: entry.node.with_scalars(change),
+                    ..entry.clone()
+                };
                 Self::map(entries.iter().map(changed).collect(), origin)
             }
+            Value::Unknown(written) => written.with_scalars(change).into_unknown(),
             _ => change(self).unwrap_or_else(|| self.clone()),
         }
     }
@@ -302,7 +317,7 @@ impl Node {
             Value::Map(_) => "a map".into(),
             Value::Unknown(written) => written.describe(),
             Value::Scalar(Scalar { text, kind }) => {
-                let text = crate::finding::wording::abridged(text, 40);
+                let text = crate::finding::wording::abridged(text, DESCRIBED_LENGTH);
                 match kind {
                     Type::Text => format!("the text \"{text}\""),
                     Type::Bool(_) => format!("the boolean {text}"),
@@ -322,7 +337,8 @@ impl Serialize for Node {
             Value::List(items) => items.serialize(serializer),
             Value::Map(entries) => {
                 let others = entries.iter().filter(|entry| &*entry.name != "name");
-                let set = self.entry("name").into_iter().chain(others).filter(|e| !e.node.is_null());
+                let set =
+                    self.entry("name").into_iter().chain(others).filter(|e| !e.node.is_null());
                 serializer.collect_map(set.map(|entry| (&entry.name, &entry.node)))
             }
             Value::Scalar(scalar) => match (scalar.whole(), scalar.kind) {

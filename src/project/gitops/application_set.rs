@@ -12,9 +12,13 @@ pub(super) fn releases(file: &Declaration, set: &Node) -> Vec<Release> {
         if elements.is_empty() {
             releases.extend(unchecked(file, template, generator));
         }
-        let template = generator.find("list.template").map_or(template.clone(), |own| template.merged(own));
+        let template =
+            generator.find("list.template").map_or(template.clone(), |own| template.merged(own));
         for element in elements {
-            releases.extend(argo::releases(file, &template.with_scalars(&|scalar| fill(scalar, element))));
+            releases.extend(argo::releases(
+                file,
+                &template.with_scalars(&|scalar| fill(scalar, element)),
+            ));
         }
     }
     if let Some(patch) = set.get("spec").and_then(|spec| spec.entry("templatePatch")) {
@@ -26,9 +30,11 @@ pub(super) fn releases(file: &Declaration, set: &Node) -> Vec<Release> {
 }
 
 fn unchecked(file: &Declaration, template: &Node, generator: &Node) -> Option<Release> {
-    let Entry { name, origin, .. } = generator.entries().iter().find(|entry| &*entry.name != "selector")?;
+    let Entry { name, origin, .. } =
+        generator.entries().iter().find(|entry| &*entry.name != "selector")?;
     let release = argo::releases(file, template).into_iter().next()?;
-    let cause = format!("this ApplicationSet makes {} releases with a {name} generator", release.chart());
+    let cause =
+        format!("this ApplicationSet makes {} releases with a {name} generator", release.chart());
     let help = "list them in raychart.yaml, each with its values files";
     let standing = Standing::Unchecked(yaml::Error::syntax(cause, help, origin.clone()));
     Some(Release { standing, layers: Vec::new(), inputs: vec![file.path.to_owned()], ..release })
@@ -46,7 +52,9 @@ fn fill(scalar: &Node, element: &Node) -> Option<Node> {
         let parameter = element.get(name).or_else(|| element.find(name));
         filled.push_str(before);
         match parameter.and_then(|node| Some((node, node.as_str()?))) {
-            Some((node, value)) if rest.len() == text.len() && before.is_empty() && after.is_empty() => {
+            Some((node, value))
+                if rest.len() == text.len() && before.is_empty() && after.is_empty() =>
+            {
                 return Some(Node::text(value, node.origin.clone()));
             }
             Some((_, value)) => filled.push_str(value),

@@ -29,7 +29,9 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
     let folder = path.map(|path| paths::join(&file.repository.root, path));
     let folder = folder.filter(|folder| file.repository.files.is_folder(folder));
     let is_chart = |folder: &PathBuf| file.repository.files.is_file(&folder.join("Chart.yaml"));
-    if folder.as_ref().is_some_and(|folder| !is_chart(folder)) || (path.is_some() && folder.is_none() && source.get("helm").is_none()) {
+    if folder.as_ref().is_some_and(|folder| !is_chart(folder))
+        || (path.is_some() && folder.is_none() && source.get("helm").is_none())
+    {
         // A folder of manifests that happens to have a chart's name.
         return Vec::new();
     }
@@ -37,7 +39,9 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
     let revision = source.get("targetRevision").unwrap_or(&head);
     let mut releases = file.charts(reference, folder.as_deref(), Some(revision));
     let helm = source.get("helm").cloned().unwrap_or_default();
-    let stated = |in_helm, otherwise| Stated::of(helm.get(in_helm)).or_else(|| Stated::of(application.find(otherwise)));
+    let stated = |in_helm, otherwise| {
+        Stated::of(helm.get(in_helm)).or_else(|| Stated::of(application.find(otherwise)))
+    };
     for release in &mut releases {
         release.stated_name = stated("releaseName", "metadata.name");
         release.stated_namespace = stated("namespace", "spec.destination.namespace");
@@ -54,7 +58,9 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
 }
 
 fn destination(application: &Node) -> Option<String> {
-    let named = ["spec.destination.server", "spec.destination.name"].iter().find_map(|path| application.find_str(path))?;
+    let named = ["spec.destination.server", "spec.destination.name"]
+        .iter()
+        .find_map(|path| application.find_str(path))?;
     Some(if named.contains("kubernetes.default.svc") { "in-cluster" } else { named }.to_owned())
 }
 
@@ -69,15 +75,24 @@ fn locate(file: &Declaration, written: &str, chart_folder: Option<&Path>) -> Opt
     }
 }
 
-fn add_value_files(file: &Declaration, release: &mut Release, helm: &Node, chart_folder: Option<&Path>) {
+fn add_value_files(
+    file: &Declaration,
+    release: &mut Release,
+    helm: &Node,
+    chart_folder: Option<&Path>,
+) {
     let may_be_missing = helm.get("ignoreMissingValueFiles").and_then(Node::as_bool) == Some(true);
     for mention in helm.find_items("valueFiles") {
         let written = mention.as_str().unwrap_or_default();
         match locate(file, written, chart_folder) {
-            Some(path) if may_be_missing && !file.repository.files.is_file(&path) => release.inputs.push(path),
+            Some(path) if may_be_missing && !file.repository.files.is_file(&path) => {
+                release.inputs.push(path)
+            }
             Some(path) => file.add_file(release, &path, mention),
             None if written.trim_start_matches("./") == "values.yaml" => {}
-            None => release.layers.push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
+            None => release
+                .layers
+                .push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
         }
     }
 }
@@ -86,26 +101,39 @@ fn add_inline_values(release: &mut Release, helm: &Node) {
     match (helm.get("valuesObject"), helm.get("values")) {
         (Some(object), _) => release.layers.push(Layer::of_node(object.clone())),
         (None, Some(text)) => release.layers.extend(match yaml::parse_embedded(text) {
-            Err(error) if error.kind == ErrorKind::Template => vec![Layer::hidden("a template in values", &error.origin)],
+            Err(error) if error.kind == ErrorKind::Template => {
+                vec![Layer::hidden("a template in values", &error.origin)]
+            }
             parsed => Layer::of_documents(parsed),
         }),
         (None, None) => {}
     }
 }
 
-fn add_parameters(file: &Declaration, release: &mut Release, helm: &Node, chart_folder: Option<&Path>) {
+fn add_parameters(
+    file: &Declaration,
+    release: &mut Release,
+    helm: &Node,
+    chart_folder: Option<&Path>,
+) {
     let mut parameters = Vec::new();
     for parameter in helm.find_items("parameters") {
         let Some(name) = parameter.get("name") else { continue };
         let value = parameter.get("value").cloned().unwrap_or(Node::text("", name.origin.clone()));
         let is_text = parameter.get("forceString").and_then(Node::as_bool) == Some(true);
         let kind = if is_text { Kind::Text } else { Kind::Typed };
-        parameters.push((kind, set_layer(kind, name, &value, &escape(value.as_str().unwrap_or_default()))));
+        parameters.push((
+            kind,
+            set_layer(kind, name, &value, &escape(value.as_str().unwrap_or_default())),
+        ));
     }
     parameters.sort_by_key(|&(kind, _)| kind);
     release.layers.extend(parameters.into_iter().map(|(_, layer)| layer));
     for parameter in helm.find_items("fileParameters") {
-        let (Some(name), Some(written)) = (parameter.get("name"), parameter.find_str("path")) else { continue };
+        let (Some(name), Some(written)) = (parameter.get("name"), parameter.find_str("path"))
+        else {
+            continue;
+        };
         let layer = match locate(file, written, chart_folder) {
             Some(path) => file.set_file(release, name, &path),
             None => Layer::hidden(format!("the remote file {written}"), &name.origin),
@@ -133,6 +161,7 @@ fn ignores_replicas(application: &Node) -> bool {
             ["replicas", "workerGroupSpecs", "spec"].iter().any(|field| path.ends_with(field))
         };
         matches!(entry.find_str("kind"), Some("RayCluster" | "*"))
-            && (paths.into_iter().flatten().filter_map(Node::as_str).any(covers) || entry.get("managedFieldsManagers").is_some())
+            && (paths.into_iter().flatten().filter_map(Node::as_str).any(covers)
+                || entry.get("managedFieldsManagers").is_some())
     })
 }

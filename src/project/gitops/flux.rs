@@ -27,7 +27,8 @@ pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
             .or_else(|| Stated::of(object.find("metadata.namespace")))
             .or_else(|| file.repository.kustomizations().namespace_of(file.path));
         scope.add_values(release, spec);
-        if let Some(renderers) = spec.entry("postRenderers").filter(|entry| !entry.node.is_empty()) {
+        if let Some(renderers) = spec.entry("postRenderers").filter(|entry| !entry.node.is_empty())
+        {
             release.layers.push(Layer::patch("a post-renderer", &renderers.origin));
         }
     }
@@ -45,7 +46,8 @@ impl Scope<'_> {
         if let Some(chart) = spec.find("chart.spec") {
             return self.charts_of_template(chart);
         }
-        let Some((path, source)) = spec.get("chartRef").and_then(|reference| self.find(reference)) else {
+        let Some((path, source)) = spec.get("chartRef").and_then(|reference| self.find(reference))
+        else {
             return Vec::new();
         };
         let mut releases = match (source.find("spec.url"), source.get("spec")) {
@@ -54,7 +56,8 @@ impl Scope<'_> {
             (None, None) => Vec::new(),
         };
         for release in &mut releases {
-            release.anchor = spec.find("chartRef.name").and_then(|name| name.origin.span().cloned());
+            release.anchor =
+                spec.find("chartRef.name").and_then(|name| name.origin.span().cloned());
             release.inputs.push(path.clone());
         }
         releases
@@ -63,22 +66,33 @@ impl Scope<'_> {
     fn charts_of_template(&self, chart: &Node) -> Vec<Release> {
         let Some(reference) = chart.get("chart") else { return Vec::new() };
         let root = &self.file.repository.root;
-        let git = chart.get("sourceRef").filter(|source| source.find_str("kind") == Some("GitRepository"));
+        let git = chart
+            .get("sourceRef")
+            .filter(|source| source.find_str("kind") == Some("GitRepository"));
         let folder = git.and(reference.as_str()).map(|path| paths::join(root, path));
         let mut releases = self.file.charts(reference, folder.as_deref(), chart.get("version"));
         for release in &mut releases {
             let is_local = release.is_copy || release.nest.is_some();
             if let Some(git) = git.filter(|_| !is_local) {
                 let source = self.find(git);
-                let unknown = Stated { text: "the GitRepository's branch".into(), origin: git.origin.clone() };
-                release.version = Stated::of(source.as_ref().and_then(|(_, source)| revision(source))).or(Some(unknown));
+                let unknown = Stated {
+                    text: "the GitRepository's branch".into(),
+                    origin: git.origin.clone(),
+                };
+                release.version =
+                    Stated::of(source.as_ref().and_then(|(_, source)| revision(source)))
+                        .or(Some(unknown));
                 release.inputs.extend(source.map(|(path, _)| path));
             }
             for mention in chart.find_items("valuesFiles") {
                 match mention.as_str().unwrap_or_default() {
-                    written if is_local => self.file.add_file(release, &paths::join(root, written), mention),
+                    written if is_local => {
+                        self.file.add_file(release, &paths::join(root, written), mention)
+                    }
                     written if paths::file_name(Path::new(written)) == "values.yaml" => {}
-                    written => release.layers.push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
+                    written => release
+                        .layers
+                        .push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
                 }
             }
         }
@@ -89,10 +103,12 @@ impl Scope<'_> {
         let mut targeted = Vec::new();
         for reference in spec.find_items("valuesFrom") {
             let layers = self.referenced(release, reference).unwrap_or_else(|| {
-                let [kind, name] = ["kind", "name"].map(|field| reference.find_str(field).unwrap_or_default());
+                let [kind, name] =
+                    ["kind", "name"].map(|field| reference.find_str(field).unwrap_or_default());
                 vec![Layer::hidden(format!("the {kind} {name}"), &reference.origin)]
             });
-            if reference.get("targetPath").is_some() { &mut targeted } else { &mut release.layers }.extend(layers);
+            if reference.get("targetPath").is_some() { &mut targeted } else { &mut release.layers }
+                .extend(layers);
         }
         release.layers.extend(spec.get("values").cloned().map(Layer::of_node));
         release.layers.extend(targeted);
@@ -103,7 +119,9 @@ impl Scope<'_> {
         let Some((path, data)) = self.data(reference) else {
             // Only the one value is out of reach.
             let name = reference.find_str("name")?;
-            return target.map(|target| vec![set_layer(Kind::Literal, target, target, &format!("${{{name}}}"))]);
+            return target.map(|target| {
+                vec![set_layer(Kind::Literal, target, target, &format!("${{{name}}}"))]
+            });
         };
         release.inputs.push(path.clone());
         Some(match (target, data) {
@@ -112,24 +130,38 @@ impl Scope<'_> {
             (Some(target), Data::File) => vec![self.file.set_file(release, target, &path)],
             (Some(target), Data::Inline(value)) => {
                 let text = value.as_str()?;
-                let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+                let unquoted = ['"', '\'']
+                    .iter()
+                    .find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
                 let kind = match unquoted {
-                    _ if reference.get("literal").and_then(Node::as_bool) == Some(true) => Kind::Literal,
+                    _ if reference.get("literal").and_then(Node::as_bool) == Some(true) => {
+                        Kind::Literal
+                    }
                     Some(_) => Kind::Text,
                     None => Kind::Typed,
                 };
-                vec![set_layer(kind, target, &value, unquoted.filter(|_| kind == Kind::Text).unwrap_or(text))]
+                vec![set_layer(
+                    kind,
+                    target,
+                    &value,
+                    unquoted.filter(|_| kind == Kind::Text).unwrap_or(text),
+                )]
             }
         })
     }
 
     /// A key of a ConfigMap that is written out in the repository, or that Kustomize generates.
     fn data(&self, reference: &Node) -> Option<(PathBuf, Data)> {
-        let name = reference.find_str("name").filter(|_| reference.find_str("kind") == Some("ConfigMap"))?;
+        let name = reference
+            .find_str("name")
+            .filter(|_| reference.find_str("kind") == Some("ConfigMap"))?;
         let key = reference.find_str("valuesKey").unwrap_or("values.yaml");
-        let written = self.find(reference).and_then(|(path, map)| Some((path, Data::Inline(map.get("data")?.get(key)?.clone()))));
+        let written = self
+            .find(reference)
+            .and_then(|(path, map)| Some((path, Data::Inline(map.get("data")?.get(key)?.clone()))));
         written.or_else(|| {
-            let generated = self.file.repository.kustomizations().generated_file(self.file.path, name, key)?;
+            let generated =
+                self.file.repository.kustomizations().generated_file(self.file.path, name, key)?;
             Some((generated, Data::File))
         })
     }

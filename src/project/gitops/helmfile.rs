@@ -15,7 +15,9 @@ pub(super) fn releases(file: &Declaration, helmfile: &Node) -> Vec<Release> {
 fn inherited(helmfile: &Node, entry: &Node) -> Node {
     let parents = entry.find_items("inherit").iter().filter_map(|inherit| {
         let template = helmfile.get("templates")?.get(inherit.find_str("template")?)?;
-        let excepted = |name: &str| inherit.find_items("except").iter().any(|field| field.as_str() == Some(name));
+        let excepted = |name: &str| {
+            inherit.find_items("except").iter().any(|field| field.as_str() == Some(name))
+        };
         let kept = template.entries().iter().filter(|field| !excepted(&field.name));
         Some(Node::map(kept.cloned().collect(), template.origin.clone()))
     });
@@ -47,13 +49,18 @@ fn of_entry(file: &Declaration, helmfile: &Node, entry: &Node) -> Vec<Release> {
             }
         }
         let present = |fields: &'static [&str]| {
-            fields.iter().filter_map(|field| entry.entry(field)).filter(|field| !field.node.is_empty())
+            fields
+                .iter()
+                .filter_map(|field| entry.entry(field))
+                .filter(|field| !field.node.is_empty())
         };
         for field in present(&["valuesTemplate", "secrets", "setTemplate"]) {
             release.layers.push(Layer::hidden(format!("helmfile's {}", field.name), &field.origin));
         }
         add_settings(file, release, entry);
-        for field in present(&["jsonPatches", "strategicMergePatches", "transformers", "postRenderer"]) {
+        for field in
+            present(&["jsonPatches", "strategicMergePatches", "transformers", "postRenderer"])
+        {
             release.layers.push(Layer::patch(format!("helmfile's {}", field.name), &field.origin));
         }
     }
@@ -61,7 +68,13 @@ fn of_entry(file: &Declaration, helmfile: &Node, entry: &Node) -> Vec<Release> {
 }
 
 fn add_settings(file: &Declaration, release: &mut Release, entry: &Node) {
-    let escaped = |node: &Node| node.as_str().unwrap_or_default().replace(',', "\\,").replace('{', "\\{").replace('}', "\\}");
+    let escaped = |node: &Node| {
+        node.as_str()
+            .unwrap_or_default()
+            .replace(',', "\\,")
+            .replace('{', "\\{")
+            .replace('}', "\\}")
+    };
     let mut files = Vec::new();
     for (list, kind) in [("set", Kind::Typed), ("setString", Kind::Text)] {
         for setting in entry.find_items(list) {
@@ -72,7 +85,12 @@ fn add_settings(file: &Declaration, release: &mut Release, entry: &Node) {
                 files.push(file.set_file(release, name, &paths::join(file.folder(), path)));
             } else if let Some(values) = setting.get("values").filter(|values| !values.is_empty()) {
                 let items: Vec<_> = values.items().iter().map(escaped).collect();
-                release.layers.push(set_layer(kind, name, values, &format!("{{{}}}", items.join(","))));
+                release.layers.push(set_layer(
+                    kind,
+                    name,
+                    values,
+                    &format!("{{{}}}", items.join(",")),
+                ));
             }
         }
     }

@@ -11,20 +11,33 @@ use crate::project::{Layer, Release, Stated, fold};
 use crate::yaml::{Entry, Node};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-const PATCH_FIELDS: [&str; 6] =
-    ["patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers", "images"];
+const PATCH_FIELDS: [&str; 6] = [
+    "patches",
+    "patchesStrategicMerge",
+    "patchesJson6902",
+    "replacements",
+    "transformers",
+    "images",
+];
 
 /// Lowest first: `valuesFile` and `valuesInline` as `valuesMerge` combines them, then
 /// `additionalValuesFiles`.
 pub(super) fn releases(file: &Declaration, kustomization: &Node) -> Vec<Release> {
-    let home = paths::join(file.folder(), kustomization.find_str("helmGlobals.chartHome").unwrap_or("charts"));
+    let home = paths::join(
+        file.folder(),
+        kustomization.find_str("helmGlobals.chartHome").unwrap_or("charts"),
+    );
     let mut releases = Vec::new();
     for entry in kustomization.find_items("helmCharts") {
         let Some(reference) = entry.get("name") else { continue };
-        let folder = reference.as_str().filter(|_| entry.get("repo").is_none()).map(|name| paths::join(&home, name));
+        let folder = reference
+            .as_str()
+            .filter(|_| entry.get("repo").is_none())
+            .map(|name| paths::join(&home, name));
         for mut release in file.charts(reference, folder.as_deref(), entry.get("version")) {
             release.stated_name = Stated::of(entry.get("releaseName"));
-            release.stated_namespace = Stated::of(entry.get("namespace").or(kustomization.get("namespace")));
+            release.stated_namespace =
+                Stated::of(entry.get("namespace").or(kustomization.get("namespace")));
             add_values(file, &mut release, entry);
             releases.push(release);
         }
@@ -34,11 +47,16 @@ pub(super) fn releases(file: &Declaration, kustomization: &Node) -> Vec<Release>
 
 fn add_values(file: &Declaration, release: &mut Release, entry: &Node) {
     let add_file = |release: &mut Release, mention: &Node| {
-        file.add_file(release, &paths::join(file.folder(), mention.as_str().unwrap_or_default()), mention);
+        file.add_file(
+            release,
+            &paths::join(file.folder(), mention.as_str().unwrap_or_default()),
+            mention,
+        );
     };
     let inline = entry.get("valuesInline").filter(|inline| !inline.is_empty());
     let mode = entry.find_str("valuesMerge").filter(|_| inline.is_some());
-    let inline = inline.map(|inline| if mode == Some("replace") { inline.clone() } else { without_nulls(inline) });
+    let inline = inline
+        .map(|inline| if mode == Some("replace") { inline.clone() } else { without_nulls(inline) });
     if mode == Some("merge") {
         release.layers.extend(inline.clone().map(Layer::of_node));
     }
@@ -48,7 +66,9 @@ fn add_values(file: &Declaration, release: &mut Release, entry: &Node) {
         // Without a file of the user's, it is the chart's own that wins the merge.
         (Some("merge"), None) => {
             let defaults = release.pin().release().defaults().map(crate::yaml::parse_built_in);
-            release.layers.push(Layer::Values(fold(&defaults.map(Layer::Values).collect::<Vec<_>>())));
+            release
+                .layers
+                .push(Layer::Values(fold(&defaults.map(Layer::Values).collect::<Vec<_>>())));
         }
         _ => {}
     }
@@ -83,7 +103,8 @@ struct Kustomization {
 
 impl Kustomizations {
     pub fn read(repository: &Repository) -> Self {
-        let found = repository.listing().iter().filter(|path| FILE_NAMES.contains(&paths::file_name(path)));
+        let found =
+            repository.listing().iter().filter(|path| FILE_NAMES.contains(&paths::file_name(path)));
         Self(found.filter_map(|path| Kustomization::read(repository, path)).collect())
     }
 
@@ -104,7 +125,9 @@ impl Kustomizations {
         self.builders_of(path).into_iter().find_map(|builder| {
             let fields = PATCH_FIELDS.iter().filter(|&&field| is_inflated || field != "images");
             let mut fields = fields.filter_map(|field| builder.node.entry(field));
-            let field = fields.find(|field| field.node.items().iter().any(|patch| builder.may_target(repository, patch, kinds)))?;
+            let field = fields.find(|field| {
+                field.node.items().iter().any(|patch| builder.may_target(repository, patch, kinds))
+            })?;
             Some(Layer::patch(format!("Kustomize's {}", field.name), &field.origin))
         })
     }
@@ -112,7 +135,8 @@ impl Kustomizations {
     /// The namespace that Kustomize gives a file's objects, where its builders agree on one.
     pub fn namespace_of(&self, path: &Path) -> Option<Stated> {
         let builders = self.builders_of(path);
-        let mut namespaces = builders.iter().filter_map(|builder| Stated::of(builder.node.get("namespace")));
+        let mut namespaces =
+            builders.iter().filter_map(|builder| Stated::of(builder.node.get("namespace")));
         let first = namespaces.next()?;
         namespaces.all(|other| other.text == first.text).then_some(first)
     }
@@ -121,11 +145,14 @@ impl Kustomizations {
     pub fn generated_file(&self, near: &Path, name: &str, key: &str) -> Option<PathBuf> {
         let candidates = self.0.iter().filter_map(|k| {
             let mut generators = k.node.find_items("configMapGenerator").iter();
-            let generator = generators.find(|generator| generator.find_str("name") == Some(name))?;
-            let file = generator.find_items("files").iter().filter_map(Node::as_str).find_map(|file| {
-                let (own_key, path) = file.split_once('=').unwrap_or((paths::file_name(Path::new(file)), file));
-                (own_key == key).then_some(path)
-            })?;
+            let generator =
+                generators.find(|generator| generator.find_str("name") == Some(name))?;
+            let file =
+                generator.find_items("files").iter().filter_map(Node::as_str).find_map(|file| {
+                    let (own_key, path) =
+                        file.split_once('=').unwrap_or((paths::file_name(Path::new(file)), file));
+                    (own_key == key).then_some(path)
+                })?;
             Some((&k.path, k.resolve(file)))
         });
         closest(near, candidates).map(|(_, file)| file)
@@ -151,12 +178,14 @@ impl Kustomizations {
 impl Kustomization {
     fn read(repository: &Repository, path: &Path) -> Option<Self> {
         let node = repository.first_document(path)?;
-        let mut own = Self { path: path.to_owned(), node, members: Vec::new(), patch_files: Vec::new() };
+        let mut own =
+            Self { path: path.to_owned(), node, members: Vec::new(), patch_files: Vec::new() };
         let listed = |fields: &[&str]| -> Vec<PathBuf> {
             let items = fields.iter().flat_map(|field| own.node.find_items(field));
             items.filter_map(|item| own.file_of(item)).collect()
         };
-        let (members, patch_files) = (listed(&["resources", "bases", "components"]), listed(&PATCH_FIELDS));
+        let (members, patch_files) =
+            (listed(&["resources", "bases", "components"]), listed(&PATCH_FIELDS));
         own.patch_files = patch_files;
         for member in members {
             if repository.files.is_folder(&member) {
@@ -179,8 +208,12 @@ impl Kustomization {
     /// True unless the patch plainly aims at other kinds.
     fn may_target(&self, repository: &Repository, patch: &Node, kinds: &[&str]) -> bool {
         let file = self.file_of(patch).and_then(|path| repository.text(&path)?.ok());
-        let aim = (patch.find_str("target.kind"))
-            .or_else(|| patch.get("target").is_none().then(|| patch.find_str("patch").or(file.as_ref().map(|file| &*file.text)))?);
+        let aim = (patch.find_str("target.kind")).or_else(|| {
+            patch
+                .get("target")
+                .is_none()
+                .then(|| patch.find_str("patch").or(file.as_ref().map(|file| &*file.text)))?
+        });
         aim.is_none_or(|text| kinds.iter().any(|kind| text.contains(kind)) || text.contains('*'))
     }
 }

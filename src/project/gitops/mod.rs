@@ -35,12 +35,18 @@ impl Declaration<'_> {
         let group = object.find_str("apiVersion").and_then(|api| api.split('/').next());
         Some(match (group, object.find_str("kind")) {
             (Some("argoproj.io"), Some("Application")) => argo::releases(self, object),
-            (Some("argoproj.io"), Some("ApplicationSet")) => application_set::releases(self, object),
+            (Some("argoproj.io"), Some("ApplicationSet")) => {
+                application_set::releases(self, object)
+            }
             (Some("helm.toolkit.fluxcd.io"), Some("HelmRelease")) => flux::releases(self, object),
             _ if object.get("helmCharts").is_some() => kustomize::releases(self, object),
-            _ if paths::file_name(self.path) == local_chart::CHART_FILE => local_chart::releases(self.repository, self.folder()),
+            _ if paths::file_name(self.path) == local_chart::CHART_FILE => {
+                local_chart::releases(self.repository, self.folder())
+            }
             (Some(_), Some(_)) => Vec::new(),
-            _ if object.get("releases").is_some_and(Node::is_list) => helmfile::releases(self, object),
+            _ if object.get("releases").is_some_and(Node::is_list) => {
+                helmfile::releases(self, object)
+            }
             _ => return None,
         })
     }
@@ -51,11 +57,21 @@ impl Declaration<'_> {
 
     /// The releases that a reference to a chart makes: one for a chart of ours, and one for each
     /// dependency of an umbrella in `local_folder`.
-    fn charts(&self, reference: &Node, local_folder: Option<&Path>, version: Option<&Node>) -> Vec<Release> {
-        let local = local_folder.filter(|folder| self.repository.files.is_file(&folder.join(local_chart::CHART_FILE)));
+    fn charts(
+        &self,
+        reference: &Node,
+        local_folder: Option<&Path>,
+        version: Option<&Node>,
+    ) -> Vec<Release> {
+        let local = local_folder
+            .filter(|folder| self.repository.files.is_file(&folder.join(local_chart::CHART_FILE)));
         let mut releases = match (local, reference.as_str().and_then(Chart::from_reference)) {
             (Some(folder), _) => local_chart::releases(self.repository, folder),
-            (None, Some(chart)) => vec![Release { stated_chart: Some(chart), version: Stated::of(version), ..Release::default() }],
+            (None, Some(chart)) => vec![Release {
+                stated_chart: Some(chart),
+                version: Stated::of(version),
+                ..Release::default()
+            }],
             (None, None) => Vec::new(),
         };
         for release in &mut releases {
@@ -73,7 +89,10 @@ impl Declaration<'_> {
         let written = mention.as_str().unwrap_or_default();
         release.inputs.push(path.to_owned());
         release.layers.extend(match self.repository.parse(path) {
-            None => vec![Layer::hidden(format!("{written}, which is not in this repository"), &mention.origin)],
+            None => vec![Layer::hidden(
+                format!("{written}, which is not in this repository"),
+                &mention.origin,
+            )],
             Some(Err(error)) if error.kind == ErrorKind::Template => {
                 vec![Layer::hidden(format!("the template {written}"), &mention.origin)]
             }
@@ -86,7 +105,10 @@ impl Declaration<'_> {
         release.inputs.push(path.to_owned());
         match self.repository.text(path) {
             Some(Ok(source)) => set_layer(Kind::Literal, name, name, &source.text),
-            _ => Layer::hidden(format!("the file {}", self.repository.files.name(path)), &name.origin),
+            _ => Layer::hidden(
+                format!("the file {}", self.repository.files.name(path)),
+                &name.origin,
+            ),
         }
     }
 }
@@ -97,7 +119,10 @@ fn set_layer(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Layer {
 
 /// Whether a file's text could hold a declaration that leads to one of our charts.
 pub fn may_declare(text: &str) -> bool {
-    mentions_chart(text) || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:"].iter().any(|word| text.contains(word))
+    mentions_chart(text)
+        || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:"]
+            .iter()
+            .any(|word| text.contains(word))
 }
 
 pub fn mentions_chart(text: &str) -> bool {

@@ -1,0 +1,13 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "change-not-applied",
+    summary: "A change will not reach the running Pods or Services",
+    reason: "The operator never edits a Pod, so a new image, size or variable reaches new Pods only. It \
+        never updates the head's Service, and leaves the removal of workers to an autoscaler. A change \
+        to its own ConfigMap does not restart it, and a Deployment's selector cannot change at all. \
+        Only `diff` reports this.",
+    example: Example::of("image: {tag: 2.53.0}\n", "image: {tag: 2.52.0}\nworker: {replicas: 3}\n")
+        .changed_from("image: {tag: 2.52.0}\n"),
+    check: Check::Elsewhere,
+};

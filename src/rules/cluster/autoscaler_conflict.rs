@@ -1,0 +1,95 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "autoscaler-conflict",
+    summary: "The operator refuses the autoscaler's settings",
+    reason: "The autoscaler's version is chosen once, by `autoscalerOptions.version` or by the \
+        variable `RAY_enable_autoscaler_v2`, and needs autoscaling on. Version 2 needs Pods that do \
+        not restart. The idle timeout is not negative, and the start command's variable is the \
+        operator's. With an operator from before a check existed, it is a warning.",
+    example: Example::of(
+        "head:\n  enableInTreeAutoscaling: true\n  autoscalerOptions: {version: v2}\nworker:\n  restartPolicy: Always\n",
+        "head:\n  enableInTreeAutoscaling: true\n  autoscalerOptions: {version: v2}\nworker:\n  restartPolicy: Never\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+const V2_VARIABLE: &str = "RAY_enable_autoscaler_v2";
+const COMMAND_VARIABLE: &str = "KUBERAY_GEN_AUTOSCALER_START_CMD";
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    let (options, options_key) =
+        (&cluster.head.autoscaler_options, Key::of("head.autoscalerOptions"));
+    let (switch, version) = (Key::of("head.enableInTreeAutoscaling"), options_key.child("version"));
+    let mut refuse = |since, key: Key, premise: Option<&Key>, cause: &str, help: &str| {
+        let draft = out
+            .add(
+                subject.refused_from(since),
+                format!("the operator will refuse this cluster: {cause}"),
+                help,
+            )
+            .at(key);
+        if let Some(premise) = premise {
+            draft.given(premise);
+        }
+    };
+    match cluster.variable(cluster.head_group(), V2_VARIABLE) {
+        Some((key, variable))
+            if !cluster.is_autoscaled() && matches!(variable.text(), "1" | "true") =>
+        {
+            let cause = format!("{V2_VARIABLE} is on, and autoscaling is off");
+            refuse(
+                Version(1, 5, 0),
+                key,
+                Some(&switch),
+                &cause,
+                "remove it, or set head.enableInTreeAutoscaling to true",
+            );
+        }
+        Some((key, _)) if cluster.is_autoscaled() && options.version.is_some() => {
+            refuse(
+                Version(1, 4, 0),
+                key,
+                Some(&version),
+                &format!("{V2_VARIABLE} is set beside {version}"),
+                "remove the variable",
+            );
+        }
+        _ => {}
+    }
+    for group in cluster
+        .groups
+        .iter()
+        .filter(|_| cluster.is_autoscaled() && options.version.as_deref() == Some("v2"))
+    {
+        if let Some(policy) = given(&group.pod.restart_policy).filter(|&policy| policy != "Never") {
+            let cause = format!("autoscaler v2 does not allow the restartPolicy {policy}");
+            refuse(
+                Version(1, 4, 0),
+                group.key.child("restartPolicy"),
+                Some(&version),
+                &cause,
+                "write Never, or remove it",
+            );
+        }
+    }
+    if options.idle_timeout_seconds.is_some_and(|seconds| seconds < 0) {
+        refuse(
+            Version(1, 6, 0),
+            options_key.child("idleTimeoutSeconds"),
+            None,
+            "the idle timeout is negative",
+            "write 0 or more",
+        );
+    }
+    if let Some(index) = options.env.iter().position(|variable| variable.name == COMMAND_VARIABLE) {
+        let cause = format!("{COMMAND_VARIABLE} is the operator's to set");
+        refuse(
+            Version(1, 7, 0),
+            options_key.child("env").item(index),
+            None,
+            &cause,
+            "remove it, and use autoscalerOptions.args",
+        );
+    }
+}

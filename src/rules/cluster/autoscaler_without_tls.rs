@@ -1,0 +1,36 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "autoscaler-without-tls",
+    summary: "The head uses TLS, and its autoscaler does not",
+    reason: "The autoscaler inherits neither the head's environment nor its mounts, so it cannot \
+        reach a head that requires TLS.",
+    example: Example::of(
+        "head:\n  enableInTreeAutoscaling: true\n  containerEnv: [{name: RAY_USE_TLS, value: \"1\"}]\n",
+        "head:\n  enableInTreeAutoscaling: true\n  containerEnv: &tls [{name: RAY_USE_TLS, value: \"1\"}]\n  autoscalerOptions: {env: *tls}\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+const VARIABLE: &str = "RAY_USE_TLS";
+
+fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    let options = &cluster.head.autoscaler_options;
+    let may_have_it = !options.env_from.is_empty()
+        || options.env.iter().any(|variable| variable.name == VARIABLE);
+    if let Some((key, variable)) = cluster.variable(cluster.head_group(), VARIABLE)
+        && matches!(&*variable.text().to_lowercase(), "1" | "true")
+        && cluster.is_autoscaled()
+        && !may_have_it
+    {
+        let help = format!(
+            "repeat {VARIABLE}, the certificates' variables and their mounts in head.autoscalerOptions"
+        );
+        out.warning(
+            format!("the autoscaler cannot reach the head: it does not inherit {VARIABLE}"),
+            help,
+        )
+        .at(key)
+        .given(Key::of("head.autoscalerOptions"));
+    }
+}

@@ -1,0 +1,30 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "floor-above-ceiling",
+    summary: "A group's minReplicas is above its maxReplicas",
+    reason: "From 1.6.0 the operator refuses the whole cluster. `worker` has a default ceiling, \
+        which a higher floor alone collides with.",
+    example: Example::of(
+        "worker:\n  replicas: 8\n  minReplicas: 8\n",
+        "worker:\n  replicas: 8\n  minReplicas: 8\n  maxReplicas: 8\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    for (group, scale) in cluster.scales().filter(|(_, scale)| scale.min() > scale.max()) {
+        let [floor, ceiling] = ["minReplicas", "maxReplicas"].map(|name| group.key.child(name));
+        if subject.is_zero_lost(&ceiling) {
+            continue;
+        }
+        let message = format!(
+            "the operator will not run group {}: its minReplicas is {}, above its maxReplicas of {}",
+            group.name,
+            subject.values.shown(&floor),
+            subject.values.shown(&ceiling)
+        );
+        let help = format!("set {ceiling} to {} or more, or lower minReplicas", scale.min());
+        out.add(subject.refused_from(Version(1, 6, 0)), message, help).at(floor).at(ceiling);
+    }
+}

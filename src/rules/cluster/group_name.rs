@@ -1,0 +1,80 @@
+use std::collections::HashMap;
+
+use crate::kube::names::{LABEL_VALUE, SUBDOMAIN};
+use crate::pods::pod_name_prefix;
+use crate::rules::prelude::*;
+use crate::values::Group;
+
+pub const RULE: Rule = Rule {
+    name: "group-name",
+    summary: "A worker group's name is taken, or cannot be part of a Pod's",
+    reason: "The name goes into labels and Pod names, which nothing checks until the group has a Pod, \
+        and a failing group blocks every later one. Two groups of one name count each other's Pods, \
+        and a group named `headgroup` counts the head, so the operator creates and deletes Pods \
+        without end.",
+    example: Example::of(
+        "additionalWorkerGroups:\n  gpu_large: {maxReplicas: 2}\n",
+        "additionalWorkerGroups:\n  gpu-large: {maxReplicas: 2}\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+/// With several hosts, the operator adds six characters to it in a label.
+const LONGEST_WITH_HOSTS: usize = 57;
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    let mut seen: HashMap<&str, &Group> = HashMap::new();
+    for group in
+        cluster.workers().iter().filter(|group| !crate::project::is_placeholder(&group.name))
+    {
+        let name = group.name.as_str();
+        if let Some(other) = seen.insert(name, group) {
+            let message = format!(
+                "two groups are named {name}, and the operator will create and delete their Pods without end"
+            );
+            out.error(message, "rename one of them").at_name(&group.name_key).at(&other.name_key);
+        } else if let Some((severity, cause, help)) = fault(subject, group) {
+            let draft = out.add(severity, format!("the group name \"{name}\" {cause}"), help);
+            if group.is_additional() {
+                draft.at_name(&group.name_key)
+            } else {
+                draft.at(&group.name_key)
+            };
+        }
+    }
+}
+
+fn fault(subject: &Subject, group: &Group) -> Option<(Severity, &'static str, String)> {
+    let (name, cluster_name) = (&group.name, &subject.values.identity.full_name);
+    let pod_name = pod_name_prefix(cluster_name, group) + "xxxxx";
+    Some(if name.is_empty() {
+        (Severity::Error, "is empty", "set groupName".into())
+    } else if name == "headgroup" {
+        (
+            Severity::Error,
+            "is the head's, so the operator will delete the head as a spare worker",
+            "choose another name".into(),
+        )
+    } else if !LABEL_VALUE.accepts(name) {
+        (
+            Severity::Error,
+            "cannot be a label's value, so its Pods will be refused",
+            format!("use {}", LABEL_VALUE.rule),
+        )
+    } else if SUBDOMAIN.accepts(cluster_name) && !SUBDOMAIN.accepts(&pod_name) {
+        (
+            Severity::Error,
+            "cannot be part of a Pod's name, so its Pods will be refused",
+            format!("write {}", name.replace(['_', '.'], "-")),
+        )
+    } else if name.len() > LONGEST_WITH_HOSTS && group.scale?.hosts() > 1 {
+        let cause = "is too long for a group with several hosts, so its Pods will be refused";
+        (
+            subject.refused_from(Version(1, 6, 0)),
+            cause,
+            format!("use at most {LONGEST_WITH_HOSTS} characters"),
+        )
+    } else {
+        return None;
+    })
+}

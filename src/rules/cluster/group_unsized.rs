@@ -1,0 +1,36 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "group-unsized",
+    summary: "An additional group seems to count on worker's resources",
+    reason: "An additional group takes nothing from `worker`. Without `resources` it gets 1 CPU and \
+        1Gi from chart 1.6.0, and before that none, so that Ray claims the whole node's. A YAML anchor \
+        shares one size between groups.",
+    example: Example::of(
+        "worker:\n  resources:\n    limits: {memory: 32Gi}\nadditionalWorkerGroups:\n  spot: {replicas: 2}\n",
+        "worker:\n  resources: &size\n    limits: {memory: 32Gi}\nadditionalWorkerGroups:\n  spot: {replicas: 2, resources: *size}\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    let values = &subject.values;
+    let is_worker_sized = values.is_written(&Key::of("worker.resources"));
+    for group in cluster
+        .workers()
+        .iter()
+        .filter(|group| group.is_additional() && !subject.release.is_stray())
+    {
+        let key = group.key.child("resources");
+        let limits = all_of(
+            group.pod.resources.limits.iter().map(|(name, amount)| format!("{amount} {name}")),
+        );
+        let gets = match (limits.is_empty(), values.is_written(&key)) {
+            (true, _) if group.pod.resources.is_empty() => "no resources".to_owned(),
+            (false, false) if is_worker_sized => format!("the default of {limits}"),
+            _ => continue,
+        };
+        let message = format!("group {} gets {gets}: it takes nothing from worker", group.name);
+        out.warning(message, format!("set {key}")).at(&group.key).given(key);
+    }
+}

@@ -1,0 +1,119 @@
+use std::collections::HashMap;
+
+use crate::kube::names::{DNS_1035_LABEL, DNS_LABEL};
+use crate::pods::HeadService;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-service",
+    summary: "The operator cannot create the head's Service",
+    reason: "The Service comes before the Pods, so there will be none. The operator adds `metrics` on \
+        8080 unless a port has that name, and appends the generated ports to those of `headService` \
+        without merging them. A Serve Service needs a port named `serve`.",
+    example: Example::of(
+        "head:\n  headService:\n    spec:\n      ports: [{name: web, port: 8265}]\n",
+        "head:\n  headService:\n    spec:\n      ports: [{name: web, port: 80, targetPort: 8265}]\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    let Some(service) = &subject.prediction.head_service else { return };
+    let mut refuse = |key: &Key, premise: &Key, cause: String, help: &str| {
+        out.error(format!("the head's Service will be refused, and no Pod created: {cause}"), help)
+            .at(key)
+            .given(premise);
+    };
+    ports(service, &mut refuse);
+    let (own, own_key) = (&cluster.head.head_service, Key::of("head.headService"));
+    let is_reachable = matches!(&*service.r#type, "NodePort" | "LoadBalancer");
+    if let Some(name) = given(&own.metadata.name).filter(|name| !DNS_LABEL.accepts(name)) {
+        let key = own_key.join("metadata.name");
+        refuse(
+            &key,
+            &key,
+            format!("\"{name}\" is not a Service's name"),
+            &format!("use {}", DNS_1035_LABEL.rule),
+        );
+    }
+    if service.r#type == "ExternalName" && given(&own.spec.external_name).is_none() {
+        refuse(
+            &service.type_key,
+            &own_key.join("spec.externalName"),
+            "it is of type ExternalName and names nothing".into(),
+            "write ClusterIP, NodePort or LoadBalancer",
+        );
+    }
+    if is_reachable && own.spec.cluster_ip.as_deref() == Some("None") {
+        refuse(
+            &own_key.join("spec.clusterIP"),
+            &service.type_key,
+            format!("a {} Service cannot be headless", service.r#type),
+            "remove clusterIP",
+        );
+    }
+    let ports = &cluster.head_group().pod.ports;
+    let is_serve = |name: &str| name == "serve" || name.starts_with("serve-");
+    if cluster.has_serve_service()
+        && !ports.is_empty()
+        && !ports.iter().filter_map(|port| given(&port.name)).any(is_serve)
+    {
+        let key = Key::of("head.ports");
+        let message = "the operator cannot make the Serve Service, and will create no Pod: no port of the head is named serve";
+        out.error(message, "add {name: serve, containerPort: 8000}").at(&key).given(key);
+    }
+}
+
+fn ports(service: &HeadService, refuse: &mut impl FnMut(&Key, &Key, String, &str)) {
+    let (mut numbers, mut names) = (HashMap::new(), HashMap::new());
+    let listed = Key::of("head.ports");
+    for (port, key) in &service.ports {
+        let same_number = numbers.insert((port.port, port.protocol()), (&port.name, key));
+        let same_name = names.insert(&port.name, key);
+        let Some(key) = key else { continue };
+        match same_number {
+            // Two of the container's own are a duplicate entry.
+            Some((_, Some(earlier)))
+                if earlier.starts_with(&listed) && key.starts_with(&listed) => {}
+            Some((earlier, _)) if *earlier == "metrics" && key.starts_with(&listed) => {
+                refuse(
+                    key,
+                    key,
+                    format!("the operator adds port {} as metrics", port.port),
+                    "name this port metrics, or move it",
+                );
+            }
+            Some((earlier, _)) => refuse(
+                key,
+                &listed,
+                format!("it already has port {} as {earlier}", port.port),
+                "remove this one, or give it another number",
+            ),
+            None if same_name.is_some() => refuse(
+                key,
+                &listed,
+                format!("it already has a port named {}", port.name),
+                "give this one another name",
+            ),
+            None if !key.starts_with(&listed) && !DNS_LABEL.accepts(&port.name) => {
+                refuse(
+                    key,
+                    key,
+                    format!("\"{}\" is not a port name", port.name),
+                    &format!("name it with {}", DNS_LABEL.rule),
+                );
+            }
+            None if port.node_port.is_some_and(|number| number != 0)
+                && service.r#type == "ClusterIP" =>
+            {
+                refuse(
+                    &key.child("nodePort"),
+                    &service.type_key,
+                    "a ClusterIP Service has no node ports".into(),
+                    "set service.type to NodePort",
+                );
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Cuts a finding's source line, and keeps credentials out of it and of the finding's text.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::finding::{Excerpt, Finding, Source, Span};
+use crate::project::{Layer, Release};
+use crate::values::Resolved;
+use crate::values::credentials::{self, MASK};
+use crate::yaml::Node;
+
+/// How much of a long line is shown on each side of the mark, and of the mark.
+const REACH: usize = 100;
+
+/// The credentials in a release's layers, by source and in order.
+#[derive(Default)]
+pub(super) struct Secrets(HashMap<(String, String), Vec<Secret>>);
+
+struct Secret {
+    range: Range<usize>,
+    /// As it is written, and as Helm would print it.
+    spellings: Vec<String>,
+}
+
+impl Secrets {
+    pub fn of(release: &Release, resolved: &[&Resolved]) -> Self {
+        let layers = release.layers.iter().filter_map(|layer| match layer {
+            Layer::Values(node) => Some(node),
+            _ => None,
+        });
+        let mut secrets = Self::default();
+        for tree in layers.chain(resolved.iter().map(|values| &values.written)) {
+            credentials::find(tree, &mut |node, parts| secrets.add(node, parts));
+        }
+        secrets.0.values_mut().for_each(|found| found.sort_by_key(|secret| secret.range.start));
+        secrets
+    }
+
+    fn add(&mut self, node: &Node, parts: Vec<Range<usize>>) {
+        let (Some(span), Some(scalar)) = (node.origin.span(), node.scalar()) else { return };
+        for text in parts.into_iter().filter_map(|part| scalar.text.get(part)) {
+            let mut spellings = vec![text.to_owned()];
+            if text.len() == scalar.text.len() {
+                spellings.extend([scalar.printed_by_helm(), scalar.canonical()]);
+            }
+            let start = span.range().start;
+            let within = span.text().find(text).filter(|_| text.len() < scalar.text.len());
+            let range = within.map_or(span.range(), |at| start + at..start + at + text.len());
+            self.0
+                .entry(owned_identity(&span.source))
+                .or_default()
+                .push(Secret { range, spellings });
+        }
+    }
+
+    fn touching<'a>(
+        &'a self,
+        source: &Source,
+        range: &Range<usize>,
+    ) -> impl Iterator<Item = &'a Secret> + use<'a> {
+        let found = self.0.get(&owned_identity(source)).map_or(&[][..], Vec::as_slice);
+        let (start, end) = (range.start, range.end);
+        let before_end = &found[..found.partition_point(|secret| secret.range.start < end)];
+        before_end.iter().rev().take_while(move |secret| secret.range.end > start)
+    }
+
+    pub fn mask(&self, mut finding: Finding) -> Finding {
+        let fix = finding
+            .fix
+            .iter_mut()
+            .flat_map(|fix| [&mut fix.title, &mut fix.before, &mut fix.after]);
+        let own: Vec<_> = finding
+            .span
+            .iter()
+            .flat_map(|span| self.touching(&span.source, &span.range()))
+            .collect();
+        for text in [&mut finding.message, &mut finding.help]
+            .into_iter()
+            .chain(&mut finding.notes)
+            .chain(fix)
+        {
+            for spelling in own.iter().flat_map(|secret| &secret.spellings) {
+                *text = without(text, spelling);
+            }
+        }
+        finding.excerpt = finding
+            .span
+            .as_ref()
+            .filter(|span| !span.range().is_empty())
+            .map(|span| self.excerpt(span));
+        finding
+    }
+
+    fn excerpt(&self, span: &Span) -> Excerpt {
+        let (source, number) = (&span.source, span.line());
+        let line = source.line(number);
+        let start = span.range().start.min(line.end);
+        let end =
+            source.text.floor_char_boundary(span.range().end.min(line.end).min(start + REACH));
+        let shown = source.text.floor_char_boundary(start.saturating_sub(REACH).max(line.start))
+            ..source.text.floor_char_boundary((end + REACH).min(line.end));
+        let mut hidden: Vec<_> =
+            self.touching(source, &shown).map(|secret| secret.range.clone()).collect();
+        hidden.extend(by_looks(source, number, &shown));
+        hidden.sort_by_key(|range| range.start);
+        let piece = |piece: Range<usize>| {
+            let inside =
+                hidden.iter().filter(|range| range.start < piece.end && range.end > piece.start);
+            let parts: Vec<_> = inside
+                .map(|r| r.start.saturating_sub(piece.start)..r.end.min(piece.end) - piece.start)
+                .collect();
+            credentials::masked(&source.text[piece], &parts).into_owned()
+        };
+        let cut = |is_cut| if is_cut { "..." } else { "" };
+        Excerpt {
+            before: cut(shown.start > line.start).to_owned() + &piece(shown.start..start),
+            marked: piece(start..end),
+            after: piece(end..shown.end) + cut(shown.end < line.end),
+        }
+    }
+}
+
+fn owned_identity(source: &Source) -> (String, String) {
+    let (name, flag) = source.identity();
+    (name.to_owned(), flag.to_owned())
+}
+
+/// Masks a credential where it stands as a word, or where a message cut it short.
+fn without(text: &str, secret: &str) -> String {
+    let shortened = crate::finding::wording::abridged(secret, crate::yaml::DESCRIBED_LENGTH);
+    let escaped = crate::yaml::emit::quoted(secret);
+    [secret, &shortened, escaped.trim_matches('"')].iter().fold(text.to_owned(), |text, form| {
+        let is_word = |&(at, _): &(usize, &str)| {
+            !text[..at].ends_with(char::is_alphanumeric)
+                && !text[at + form.len()..].starts_with(char::is_alphanumeric)
+        };
+        let found =
+            text.match_indices(form).filter(|_| !form.is_empty() && *form != MASK).filter(is_word);
+        credentials::masked(&text, &found.map(|(at, _)| at..at + form.len()).collect::<Vec<_>>())
+            .into_owned()
+    })
+}
+
+/// What looks like a credential from the text alone, for files that do not parse.
+fn by_looks(source: &Source, number: usize, shown: &Range<usize>) -> Vec<Range<usize>> {
+    let text = &source.text[shown.clone()];
+    let mut parts = credentials::parts_in_text(text);
+    if let Some(at) = text.find("value:") {
+        let neighbours = [&text[..at], source.line_text(number.saturating_sub(1))];
+        let name = neighbours
+            .into_iter()
+            .find(|line| !line.trim_matches([' ', '\t', '-']).is_empty())
+            .unwrap_or_default();
+        let name = name.rsplit_once("name:").map_or(name, |(_, name)| name);
+        let rest = &text[at + "value:".len()..];
+        let value = rest.trim_start().split(['}', ',']).next().unwrap_or_default();
+        if name.len() < REACH && credentials::is_sensitive(name) && !value.is_empty() {
+            let start = text.len() - rest.trim_start().len();
+            parts.push(start..start + value.len());
+        }
+    }
+    parts.into_iter().map(|part| shown.start + part.start..shown.start + part.end).collect()
+}

@@ -1,0 +1,62 @@
+use std::collections::BTreeMap;
+
+use crate::kube::Side;
+use crate::rules::pod::wrong_unit;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "init-inflates-pod",
+    summary: "An init container, not Ray, decides what a Pod reserves",
+    reason: "A Pod reserves the most that it holds at any one time, for its whole life. An init \
+        container that asks for more than the running containers do keeps the difference from \
+        other Pods, and Ray cannot use it. The operator's own `wait-gcs-ready` asks for 200m and \
+        256Mi.",
+    example: Example::of(
+        "worker:\n  initContainers:\n    - name: unpack\n      image: unpack:1\n      resources:\n        limits: {cpu: 4}\n",
+        "worker:\n  initContainers:\n    - name: unpack\n      image: unpack:1\n      resources:\n        limits: {cpu: 1}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let Some((_, ray_from)) = group.main_container() else { return };
+    let mut inflated: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for resource in group.size.requests.keys() {
+        if let (_, Some(index)) = group.pod.peak(Side::Requests, resource) {
+            inflated.entry(index).or_default().push(resource);
+        }
+    }
+    for (index, resources) in inflated {
+        let (Some((container, from)), Some(first)) = (group.container(index), resources.first())
+        else {
+            continue;
+        };
+        let running = |resource| group.pod.running(Side::Requests, resource);
+        if resources.iter().any(|resource| wrong_unit::is_implausible(resource, running(resource)))
+        {
+            continue;
+        }
+        let reserved = all_of(resources.iter().map(|name| {
+            format!("{} {name}", group.size.get(Side::Requests, name).unwrap_or_default())
+        }));
+        let used = all_of(resources.iter().map(|name| running(name)));
+        let message = format!(
+            "init container {} makes {} reserve {reserved}, where the running containers ask for {used}",
+            container.name,
+            group.subject()
+        );
+        let draft = if from.role == Role::Injected {
+            let help = "request as much for Ray, which the Pod holds anyway, or size a wait container of your own";
+            out.warning(message, help)
+                .at(ray_from.deciding_key(Side::Requests, first))
+                .at(ray_from.resources_key())
+        } else {
+            out.warning(message, "lower its request, or raise the Ray container's to use it")
+                .at(from.deciding_key(Side::Requests, first))
+                .at(&from.cause)
+        };
+        for (_, each) in group.containers().filter(|(container, _)| container.keeps_running()) {
+            draft.given(each.resources_key());
+        }
+    }
+}

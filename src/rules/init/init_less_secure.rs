@@ -1,0 +1,61 @@
+use crate::kube::SecurityContext;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "init-less-secure",
+    summary: "An init container has more privileges than the Ray container",
+    reason: "A group's `securityContext` is the Ray container's alone. The operator copies it to \
+        its own init container, and nothing copies it to yours, which shares the Pod's volumes \
+        and ServiceAccount. A restricted namespace then refuses the Pod.",
+    example: Example::of(
+        "worker:\n  securityContext: {runAsNonRoot: true}\n  initContainers:\n    - {name: fetch, image: fetch:1}\n",
+        "worker:\n  securityContext: {runAsNonRoot: true}\n  initContainers:\n    - {name: fetch, image: fetch:1, securityContext: {runAsNonRoot: true}}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+type Safeguard = (&'static str, fn(&SecurityContext) -> bool);
+
+const SAFEGUARDS: [Safeguard; 6] = [
+    ("privileged: false", |s| s.privileged != Some(true)),
+    ("runAsNonRoot: true", |s| {
+        s.run_as_user.map_or(s.run_as_non_root == Some(true), |user| user != 0)
+    }),
+    ("allowPrivilegeEscalation: false", |s| s.allow_privilege_escalation == Some(false)),
+    ("readOnlyRootFilesystem: true", |s| s.read_only_root_filesystem == Some(true)),
+    ("capabilities: {drop: [ALL]}", SecurityContext::drops_all),
+    ("seccompProfile: {type: RuntimeDefault}", |s| {
+        s.seccomp().is_some_and(|kind| kind != "Unconfined")
+    }),
+];
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let Some((ray, ray_from)) = group.main_container() else { return };
+    let of_ray = group.pod.effective_security(ray);
+    // Where a standard is enforced, its own rule says what is missing.
+    let is_enforced = subject
+        .policy()
+        .security
+        .is_some_and(|standard| !standard.violations(&group.pod).is_empty());
+    for (container, from) in group.init_containers().filter(|_| !is_enforced) {
+        let own = group.pod.effective_security(container);
+        let lacking: Vec<_> = SAFEGUARDS
+            .iter()
+            .filter(|(_, has)| has(&of_ray) && !has(&own))
+            .map(|(setting, _)| setting)
+            .collect();
+        let cannot_start = own.run_as_non_root == Some(true) && own.run_as_user == Some(0);
+        if !lacking.is_empty() && !cannot_start {
+            let message = format!(
+                "init container {} has a weaker securityContext than the Ray container",
+                container.name
+            );
+            let help = format!("add {} to {}", all_of(lacking), from.security);
+            out.warning(message, help)
+                .at(&from.security)
+                .at(&from.cause)
+                .given(&from.security)
+                .given(&ray_from.security);
+        }
+    }
+}

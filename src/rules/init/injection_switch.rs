@@ -1,0 +1,74 @@
+use crate::kube::EnvVar;
+use crate::pods::INJECTION_SWITCH;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "injection-switch",
+    summary: "An operator switch is not written as the operator reads it",
+    reason: "`ENABLE_INIT_CONTAINER_INJECTION` is read from the operator's own environment, and only \
+        `false`, in any letter case, turns it off. `0`, `no`, `off` and a misspelt name leave it on. \
+        The operator's other switches are as strict.",
+    example: Example::of(
+        "env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"0\"}\n",
+        "env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"false\"}\n",
+    ),
+    check: Check::Values(check),
+};
+
+/// Each with whether it is on where it is not set.
+const SWITCHES: [(&str, bool); 8] = [
+    (INJECTION_SWITCH, true),
+    ("ENABLE_PROBES_INJECTION", true),
+    ("ENABLE_GCS_FT_REDIS_CLEANUP", true),
+    ("ENABLE_LOGIN_SHELL", false),
+    ("ENABLE_DETERMINISTIC_HEAD_POD_NAME", false),
+    ("ENABLE_RANDOM_POD_DELETE", false),
+    ("ENABLE_RAY_HEAD_CLUSTER_IP_SERVICE", false),
+    ("USE_INGRESS_ON_OPENSHIFT", false),
+];
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    let operator = subject.values.operator().or(subject.prediction.operator.values());
+    for (index, variable) in operator.iter().flat_map(|operator| operator.env.iter().enumerate()) {
+        spelling(&Key::of("env").item(index), variable, out);
+    }
+    let Some(cluster) = subject.values.cluster() else { return };
+    for (key, _) in
+        cluster.groups.iter().filter_map(|group| cluster.variable(group, INJECTION_SWITCH))
+    {
+        let message = format!(
+            "{INJECTION_SWITCH} does nothing in a Ray container: the operator reads it from its own environment"
+        );
+        out.warning(message, "move it to env in the values of kuberay-operator")
+            .at(key.child("name"));
+    }
+}
+
+fn spelling(key: &Key, variable: &EnvVar, out: &mut Drafts) {
+    let Some(name) = nearest(&variable.name, SWITCHES.map(|(name, _)| name)) else { return };
+    if name != variable.name {
+        out.warning(
+            format!("the operator does not read {}", variable.name),
+            format!("write {name}"),
+        )
+        .at(key.child("name"));
+        return;
+    }
+    let is_on = SWITCHES.contains(&(name, true));
+    let (state, word, agreeing) = if is_on {
+        ("on", "false", ["1", "yes", "on"])
+    } else {
+        ("off", "true", ["0", "no", "off"])
+    };
+    let value = variable.text().to_lowercase();
+    if variable.value_from.is_none()
+        && !matches!(&*value, "true" | "false")
+        && !agreeing.contains(&&*value)
+    {
+        let message = format!(
+            "{name} stays {state}: only \"{word}\" changes it, and this is \"{}\"",
+            variable.text()
+        );
+        out.warning(message, format!("write value: \"{word}\"")).at(key.child("value")).at(key);
+    }
+}

@@ -1,0 +1,37 @@
+use crate::pods::INJECTION_SWITCH;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "nothing-waits",
+    summary: "Nothing holds a worker back until the head is up",
+    reason: "The operator's `ENABLE_INIT_CONTAINER_INJECTION` is `false`, and the group has no init \
+        container of its own. Its workers start at once, fail to reach the head and restart with a \
+        growing delay. Any init container of the group's own is taken to be one that waits.",
+    example: Example::of(
+        "worker:\n  replicas: 2\n",
+        "worker:\n  replicas: 2\n  initContainers:\n    - {name: wait, image: wait:1}\n",
+    )
+    .under_operator("env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"false\"}\n"),
+    check: Check::Cluster(check),
+};
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    if subject.prediction.operator.injection().is_some() {
+        return;
+    }
+    for group in cluster
+        .workers()
+        .iter()
+        .filter(|group| group.pod.init_containers.is_empty() && group.wait_for_head.is_none())
+    {
+        let message = format!(
+            "workers of group {} will not wait for the head: the operator adds no init container",
+            group.name
+        );
+        let help = format!(
+            "remove {INJECTION_SWITCH} from the operator's env, or add one to {}.initContainers that waits for $FQ_RAY_IP",
+            group.key
+        );
+        out.warning(message, help).at(&group.key).given(group.key.child("initContainers"));
+    }
+}

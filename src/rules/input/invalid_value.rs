@@ -1,0 +1,120 @@
+use crate::catalog::shape::{Kind, Shape};
+use crate::kube::Quantity;
+use crate::rules::prelude::*;
+use crate::values::{Fault, Invalid};
+use crate::yaml::Node;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-value",
+    summary: "A value cannot be read as its key's type",
+    reason: "Helm renders it, and the API server refuses the result. This covers wrong types, \
+        amounts that Kubernetes cannot parse, numbers out of range and words that are not among a \
+        key's choices. In a part that is switched off it is a warning.",
+    example: Example::of(
+        "head:\n  resources:\n    limits: {memory: 8GB}\n",
+        "head:\n  resources:\n    limits: {memory: 8Gi}\n",
+    ),
+    check: Check::Values(check),
+};
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    let values = &subject.values;
+    for Invalid { key, fault } in &values.invalid {
+        let (Some(node), Some(shape)) = (values.tree.at(key), values.chart.chart.shape().at(key))
+        else {
+            continue;
+        };
+        let Some((message, help)) = wording(key, fault, node.as_written(), shape) else { continue };
+        let may_be_new = matches!(fault, Fault::NotAChoice(_)) && subject.release.is_approximate();
+        let severity =
+            if values.is_dormant(key) || may_be_new { Severity::Warning } else { Severity::Error };
+        out.add(severity, message, help).at(key).as_written();
+    }
+}
+
+fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(String, String)> {
+    let (found, text) = (node.describe(), node.as_str().unwrap_or_default());
+    Some(match fault {
+        Fault::WrongType => {
+            let (wanted, help) = expectation(shape, node);
+            (format!("{key} must be {wanted}, and is {found}"), help)
+        }
+        Fault::EmptyItem => (
+            format!("{key} is an empty item"),
+            "remove it, or number a list's items from 0 without gaps".into(),
+        ),
+        Fault::BadQuantity => {
+            (format!("{key} must be an amount, and is {found}"), amount_help(text))
+        }
+        Fault::TooSmall(_) if key.name() == "numOfHosts" => (
+            format!("{key} is {text}, and a replica needs at least one host"),
+            "write 1 or more; for no Pods, set replicas and minReplicas to 0".into(),
+        ),
+        Fault::TooSmall(least) => (
+            format!("{key} must be at least {least}, and is {text}"),
+            format!("write {least} or more"),
+        ),
+        Fault::TooLarge(_) if key.name().to_lowercase().ends_with("mode") => (
+            format!("{key} is {text}, which is no file mode in decimal"),
+            format!("write 0{text}, in octal"),
+        ),
+        Fault::TooLarge(most) => (
+            format!("{key} must be at most {most}, and is {text}"),
+            format!("write {most} or less"),
+        ),
+        Fault::NotAChoice(choices) => {
+            let slip = nearest(text, choices.iter().map(String::as_str));
+            let help = format!("write {}", slip.map_or_else(|| one_of(choices), str::to_owned));
+            (format!("{key} must be {}, and is {found}", one_of(choices)), help + typography(text))
+        }
+        Fault::UnknownField | Fault::Missing => return None,
+    })
+}
+
+fn expectation(shape: Shape, node: &Node) -> (&'static str, String) {
+    let (wanted, help) = match shape.kind() {
+        Kind::Map if node.is_list() => ("a map", "write key: value lines, without the dashes"),
+        Kind::Map => ("a map", "write key: value lines under it, with a space after each colon"),
+        Kind::List
+            if node.is_map()
+                && shape.item().is_some_and(|item| item.field("valueFrom").is_some()) =>
+        {
+            ("a list", "write each variable as - {name: NAME, value: \"text\"}")
+        }
+        Kind::List => ("a list", "start each item with a dash, or write [a, b]"),
+        Kind::Text => ("text", "put it in quotes"),
+        Kind::Bool => ("true or false", "write true or false"),
+        Kind::Integer => ("a whole number", "write digits only, such as 2"),
+        Kind::Number => ("a number", "write a number, such as 100 or 12.5"),
+        Kind::Quantity => ("an amount", "write an amount, such as 2, 500m or 8Gi"),
+        Kind::IntOrText => ("a whole number or a name", "write a port's number or its name"),
+    };
+    (wanted, help.to_owned() + typography(node.as_str().unwrap_or_default()))
+}
+
+fn amount_help(text: &str) -> String {
+    let number = text.trim_end_matches(|c: char| c.is_alphabetic()).trim_end();
+    let unit = text[number.len()..].trim().to_lowercase();
+    let prefix = unit.trim_end_matches('b').trim_end_matches('i').to_uppercase();
+    let (binary, decimal) =
+        (format!("{number}{prefix}i"), format!("{number}{}", prefix.replace('K', "k")));
+    match (binary.parse::<Quantity>(), unit.contains('i')) {
+        (Ok(_), true) => format!("write {binary}"),
+        (Ok(_), false) => format!("write {decimal}, or {binary} for powers of 1024"),
+        (Err(_), _) => format!(
+            "write a number with an optional unit, such as 2, 500m or 8Gi{}",
+            typography(text)
+        ),
+    }
+}
+
+/// Characters that a word processor or a web page slips in, and that look like the right ones.
+fn typography(text: &str) -> &'static str {
+    if text.contains(['“', '”', '‘', '’']) {
+        "; YAML takes its curly quotes for part of the text"
+    } else if text.contains('\u{a0}') {
+        "; it holds a no-break space"
+    } else {
+        ""
+    }
+}

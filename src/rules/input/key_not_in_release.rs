@@ -1,0 +1,58 @@
+use crate::catalog::Unread;
+use crate::rules::prelude::*;
+use crate::yaml::edit;
+
+pub const RULE: Rule = Rule {
+    name: "key-not-in-release",
+    summary: "The pinned chart release does not read a key that another does",
+    reason: "The key is either newer than the pinned release, or was renamed before it. Helm \
+        ignores it either way. `--fix` gives a renamed key its new name.",
+    example: Example::of(
+        "metrics:\n  serviceMonitor:\n    enabled: true\n    selector: {release: prometheus}\n",
+        "metrics:\n  serviceMonitor:\n    enabled: true\n    additionalLabels: {release: prometheus}\n",
+    ),
+    check: Check::Values(check),
+};
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    let (values, chart) = (&subject.values, subject.values.chart);
+    for (key, history) in
+        values.ignored.iter().filter_map(|ignored| Some((&ignored.key, ignored.history?)))
+    {
+        let is_unsure = subject.release.is_stray()
+            || subject.release.is_approximate()
+            || values.is_dormant(key);
+        let severity = if is_unsure { Severity::Note } else { Severity::Warning };
+        match history {
+            Unread::NotYet(first) => {
+                let otherwise = chart
+                    .earlier_name(key)
+                    .map_or("remove it".into(), |name| format!("write {name}"));
+                let message = format!(
+                    "{key} is ignored: {chart} does not read it, and {first} is the first release that does"
+                );
+                out.add(severity, message, format!("upgrade the chart to {first}, or {otherwise}"))
+                    .at_name(key);
+            }
+            Unread::Renamed { at, to } => {
+                let successor = key.parent().child(to);
+                let draft = out
+                    .add(
+                        severity,
+                        format!("{key} is ignored: {at} renamed it"),
+                        format!("write {successor}"),
+                    )
+                    .at_name(key);
+                if !is_unsure && !values.is_written(&successor) {
+                    let renamed =
+                        values.written.entry_at(key).and_then(|entry| edit::rename(entry, to));
+                    draft.fix(
+                        format!("rename {key} to {to}"),
+                        ["nothing for it".into(), format!("it as {to}")],
+                        [renamed],
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Files, keys and types.
+
+pub mod invalid_value;
+pub mod key_not_in_release;
+mod missing_field;
+pub mod not_checked;
+pub mod out_of_reach;
+mod outside_dependency;
+mod repeated_key;
+pub mod unfilled_variable;
+mod unknown_field;
+mod unknown_key;
+pub mod unknown_release;
+pub mod unreadable_file;
+pub mod unused_ignore;
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[
+    &unreadable_file::RULE,
+    &invalid_value::RULE,
+    &unknown_field::RULE,
+    &missing_field::RULE,
+    &unknown_key::RULE,
+    &key_not_in_release::RULE,
+    &repeated_key::RULE,
+    &outside_dependency::RULE,
+    &unknown_release::RULE,
+    &unfilled_variable::RULE,
+    &out_of_reach::RULE,
+    &not_checked::RULE,
+    &unused_ignore::RULE,
+];

@@ -1,0 +1,24 @@
+use crate::project::Layer;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "out-of-reach",
+    summary: "Part of a release is somewhere that raychart cannot read",
+    reason: "A Secret, a remote or encrypted file, a patch and a post-renderer can each change \
+        what is deployed. raychart goes on without them, and an error that they could overturn \
+        becomes a warning.",
+    example: Example::of(
+        "releases:\n  - name: ml\n    chart: kuberay/ray-cluster\n    secrets: [sizes.yaml]\n",
+        "releases:\n  - name: ml\n    chart: kuberay/ray-cluster\n    values: [{worker: {replicas: 2}}]\n",
+    )
+    .in_file("helmfile.yaml", "check helmfile.yaml"),
+    check: Check::Release(check),
+};
+
+fn check(release: &Release, out: &mut Drafts) {
+    for what in release.layers.iter().filter_map(Layer::out_of_reach) {
+        let message = format!("out of reach, and so left out: {}", what.text);
+        out.note(message, "keep sizes and images in plain values, where they can be checked")
+            .at_origin(&what.origin);
+    }
+}

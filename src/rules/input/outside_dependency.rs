@@ -1,0 +1,36 @@
+use crate::project::fold;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "outside-dependency",
+    summary: "An umbrella chart has a dependency's key at its top level",
+    reason: "A dependency sees only what sits under its name or alias, and `global`. A key that \
+        the umbrella's own templates read is left alone.",
+    example: Example::of("singleNamespaceInstall: true\n", "kuberay-operator:\n  singleNamespaceInstall: true\n")
+        .beside("Chart.yaml", "name: platform\ndependencies:\n  - {name: kuberay-operator, version: 1.7.0, repository: \"@kuberay\"}\n"),
+    check: Check::Release(check),
+};
+
+fn check(release: &Release, out: &mut Drafts) {
+    let Some(nest) = &release.nest else { return };
+    let chart = release.chart();
+    for entry in fold(&release.layers).entries() {
+        let name = &*entry.name;
+        if nest.claimed.iter().any(|claimed| claimed == name) || entry.node.is_empty() {
+            continue;
+        }
+        let help = if chart.shape().field(name).is_some() {
+            format!("move it under {}", nest.key)
+        } else if nearest(name, [&*nest.key, chart.name()]).is_some() {
+            format!("write {}", nest.key)
+        } else {
+            continue;
+        };
+        let message =
+            format!("{name} does not reach {chart}, which reads only what is under {}", nest.key);
+        out.warning(message, help)
+            .at(Key::default().child(name))
+            .at_origin(&entry.origin)
+            .as_written();
+    }
+}

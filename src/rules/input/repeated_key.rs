@@ -1,0 +1,38 @@
+use crate::project::Layer;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "repeated-key",
+    summary: "A map has the same key twice",
+    reason: "The later one wins whole; the two are not merged. A `<<` merge key likewise wins over \
+        keys that are written above it.",
+    example: Example::of(
+        "worker:\n  replicas: 3\nworker:\n  maxReplicas: 9\n",
+        "worker:\n  replicas: 3\n  maxReplicas: 9\n",
+    ),
+    check: Check::Release(check),
+};
+
+fn check(release: &Release, out: &mut Drafts) {
+    for layer in release.layers.iter().filter(|layer| matches!(layer, Layer::Values(_))) {
+        release.values(std::slice::from_ref(layer)).walk(&mut |key, node| {
+            for entry in node.entries() {
+                let (Some(lost), Some(winner)) = (&entry.hides, entry.origin.span()) else {
+                    continue;
+                };
+                let (key, is_merged) =
+                    (key.child(&entry.name), winner.range().start < lost.range().start);
+                let (how, help) = if is_merged {
+                    ("a << below it merges in", "move the << line above this key")
+                } else {
+                    ("it is written again on", "merge the two into one")
+                };
+                let message = format!("this {key} is lost: {how} line {}", winner.line());
+                out.warning(message, help)
+                    .at(key)
+                    .at_origin(&crate::finding::Origin::Written(lost.clone()))
+                    .as_written();
+            }
+        });
+    }
+}

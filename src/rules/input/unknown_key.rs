@@ -1,0 +1,116 @@
+use std::collections::VecDeque;
+
+use crate::catalog::Chart;
+use crate::catalog::shape::Shape;
+use crate::rules::prelude::*;
+use crate::yaml::Node;
+
+pub const RULE: Rule = Rule {
+    name: "unknown-key",
+    summary: "The chart does not read a key",
+    reason: "Helm ignores a misspelt or misplaced key in silence, and deploys the default. The \
+        help names the nearest key, or the place where this one belongs. An unknown key that sets \
+        nothing, or sits in a group that is switched off, is a note. Top-level keys that hold \
+        anchors or start with `x-` are left alone.",
+    example: Example::of("worker:\n  replica: 3\n", "worker:\n  replicas: 3\n"),
+    check: Check::Values(check),
+};
+
+/// Keys that old charts had, or that come from the RayCluster itself, with what took their place.
+const SUCCESSORS: [(&str, &str); 9] = [
+    ("env", "containerEnv"),
+    ("containers", "sidecarContainers"),
+    ("serviceType", "type"),
+    ("serviceAccount", "serviceAccountName"),
+    ("workerGroupSpecs", "additionalWorkerGroups"),
+    ("headGroupSpec", "head"),
+    ("workers", "additionalWorkerGroups"),
+    ("rbac", "rbacEnable"),
+    ("replicaCount", "replicas"),
+];
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    let (values, chart) = (&subject.values, subject.values.chart.chart);
+    for key in values
+        .ignored
+        .iter()
+        .filter(|ignored| ignored.history.is_none())
+        .map(|ignored| &ignored.key)
+    {
+        let node = values.written.at(key).cloned().unwrap_or_default();
+        let advice = advice(chart, key, &node);
+        let is_idle = node.is_empty() || values.is_dormant(key) || is_left_over(key, &node);
+        let severity = if is_idle || subject.release.is_approximate() {
+            Severity::Note
+        } else {
+            Severity::Warning
+        };
+        let help =
+            advice.unwrap_or_else(|| format!("remove it; raychart schema {chart} lists the keys"));
+        out.add(severity, format!("{key} is ignored: {chart} has no such key"), help).at_name(key);
+    }
+}
+
+/// What old charts' own values files carried, and what asks for nothing that is not so anyway.
+fn is_left_over(key: &Key, node: &Node) -> bool {
+    let says = |text| node.as_str() == Some(text);
+    match key.to_string().as_str() {
+        "head.groupName" | "head.type" => true,
+        "head.replicas" => says("1"),
+        "createCustomResource" => says("true"),
+        "rbac" => node.find_str("create") == Some("true"),
+        _ => key.name() == "type" && says("worker"),
+    }
+}
+
+fn advice(chart: Chart, key: &Key, node: &Node) -> Option<String> {
+    let (name, parent) = (key.name(), key.parent());
+    let (root, here) = (chart.shape(), chart.shape().at(&parent)?);
+    let successor = SUCCESSORS.iter().find(|(old, _)| *old == name).map(|&(_, new)| new);
+    let sibling = nearest(name, here.names()).or(successor.filter(|new| here.field(new).is_some()));
+    if let Some(sibling) = sibling {
+        return Some(format!("write {}", parent.child(sibling)));
+    }
+    if name == "enabled" && here.field("disabled").is_some() {
+        return Some(format!("write {}, the other way round", parent.child("disabled")));
+    }
+    let mut found = homes(here, &parent, name);
+    if found.is_empty() {
+        found = homes(root, &Key::default(), successor.unwrap_or(name));
+    }
+    if !found.is_empty() {
+        return Some(format!("move it to {}", one_of(found)));
+    }
+    let inner: Vec<_> = node
+        .entries()
+        .iter()
+        .map(|entry| &*entry.name)
+        .filter(|name| here.field(name).is_some())
+        .collect();
+    if inner.len() * 2 > node.entries().len() {
+        return Some(format!("move {} up a level, out of {name}", all_of(inner)));
+    }
+    let other = Chart::ALL
+        .into_iter()
+        .find(|&other| other != chart && parent.is_root() && other.shape().field(name).is_some())?;
+    Some(format!("remove it, or pass --chart {other}, whose key it is"))
+}
+
+/// The shallowest places below `start` that have a key of this name.
+fn homes(shape: Shape, start: &Key, name: &str) -> Vec<Key> {
+    const DEEPEST: usize = 2;
+    let mut found: Vec<Key> = Vec::new();
+    let mut pending = VecDeque::from([(start.clone(), shape)]);
+    while let Some((key, shape)) = pending.pop_front() {
+        if found.first().is_some_and(|home| home.steps().len() <= key.steps().len()) {
+            break;
+        }
+        if shape.names().any(|own| own == name) {
+            found.push(key.child(name));
+        } else if key.steps().len() < start.steps().len() + DEEPEST && shape.has_chart_keys() {
+            pending
+                .extend(shape.names().filter_map(|own| Some((key.child(own), shape.field(own)?))));
+        }
+    }
+    found
+}

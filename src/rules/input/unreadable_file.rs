@@ -1,0 +1,44 @@
+use crate::project::{Layer, Standing};
+use crate::rules::prelude::*;
+use crate::yaml::{Error, ErrorKind};
+
+pub const RULE: Rule = Rule {
+    name: "unreadable-file",
+    summary: "A file is not YAML that Helm can read",
+    reason: "Nothing else can be checked until the file parses, so this error cannot be ignored or \
+        switched off. The message names the likeliest cause: a tab, a no-break space, a curly \
+        quote, a merge conflict, another encoding, a template that is not filled in, or one of \
+        raychart's limits.",
+    example: Example::of(
+        "worker:\n  replicas: 2\n   minReplicas: 1\n",
+        "worker:\n  replicas: 2\n  minReplicas: 1\n",
+    ),
+    check: Check::Release(check),
+};
+
+fn check(release: &Release, out: &mut Drafts) {
+    let operator = release.operator.iter().filter(|operator| !operator.is_inferred);
+    let layers =
+        release.layers.iter().chain(operator.flat_map(|operator| &operator.release.layers));
+    for layer in layers.filter(|_| !matches!(release.standing, Standing::Unchecked(_))) {
+        if let Layer::Unreadable(error) = layer {
+            report(error, out);
+        }
+    }
+}
+
+/// For the error that stopped the values from being resolved, where it is not a layer's.
+pub fn report_unless_known(release: &Release, error: &Error, out: &mut Drafts) {
+    let is_known = matches!(release.standing, Standing::Unchecked(_))
+        || release.layers.iter().any(|layer| matches!(layer, Layer::Unreadable(_)));
+    if !is_known {
+        report(error, out.of(&RULE));
+    }
+}
+
+fn report(error: &Error, out: &mut Drafts) {
+    let draft = out.error(&error.cause, &error.help).at_origin(&error.origin).regardless();
+    if error.kind == ErrorKind::Template {
+        draft.because("a check of the folder passes over templates");
+    }
+}

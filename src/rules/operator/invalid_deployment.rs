@@ -1,0 +1,54 @@
+use crate::kube::names::DNS_LABEL;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-deployment",
+    summary: "The API server refuses one of the operator's own objects",
+    reason: "A label of yours must not replace one that the Deployment selects its Pod by. The Service \
+        needs a port and a type that has an address, and a Role needs a well-formed namespace.",
+    example: Example::of("labels:\n  app.kubernetes.io/name: ray\n", "nameOverride: ray\n"),
+    check: Check::Operator(check),
+};
+
+fn check(subject: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+    for (name, selected) in subject.values.identity.selector() {
+        if operator.labels.get(&name).is_some_and(|own| *own != selected) {
+            let is_assumed = name.ends_with("instance") && subject.release.stated_name.is_none();
+            let message = format!(
+                "the Deployment will be refused: it selects {name}: {selected}, and this gives its Pod another"
+            );
+            out.add(
+                if is_assumed { Severity::Warning } else { Severity::Error },
+                message,
+                "remove this label; nameOverride sets the name",
+            )
+            .at(Key::of("labels").child(&name))
+            .given(Key::of("nameOverride"));
+        }
+    }
+    if operator.service.port.is_none() {
+        out.error("the Service will be refused: it has no port", "write port: 8080")
+            .at(Key::of("service.port"));
+    }
+    if operator.service.r#type.as_deref() == Some("ExternalName") {
+        out.error(
+            "the Service will be refused: it is of type ExternalName and names nothing",
+            "write ClusterIP",
+        )
+        .at(Key::of("service.type"));
+    }
+    let has_roles = operator.rbac_enable
+        && operator.single_namespace_install
+        && operator.cr_namespaced_rbac_enable;
+    for (index, name) in operator.watch_namespace.iter().enumerate().filter(|(_, name)| {
+        !name.is_empty() && !name.split(',').all(|name| DNS_LABEL.accepts(name))
+    }) {
+        let severity = if has_roles { Severity::Error } else { Severity::Warning };
+        out.add(
+            severity,
+            format!("\"{name}\" is not a namespace's name"),
+            format!("use {}", DNS_LABEL.rule),
+        )
+        .at(Key::of("watchNamespace").item(index));
+    }
+}

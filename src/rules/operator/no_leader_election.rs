@@ -1,0 +1,23 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "no-leader-election",
+    summary: "Several operator Pods run without leader election",
+    reason: "Each then reconciles every cluster, and they create and delete each other's Pods.",
+    example: Example::of(
+        "replicas: 2\nleaderElectionEnabled: false\n",
+        "replicas: 2\nleaderElectionEnabled: true\n",
+    ),
+    check: Check::Operator(check),
+};
+
+fn check(_: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+    if let Some(count) = operator
+        .replicas
+        .filter(|&count| count > 1 && operator.leader_election_enabled == Some(false))
+    {
+        let message = format!("{} will all act at once", counted(count, "operator Pod"));
+        out.warning(message, "set leaderElectionEnabled to true, or replicas to 1")
+            .at(Key::of("leaderElectionEnabled"));
+    }
+}

@@ -1,0 +1,50 @@
+use super::runs_own_image;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "unknown-gate",
+    summary: "The operator does not know a feature gate",
+    reason: "It exits on an unknown gate, even a disabled one, and names are case-sensitive. With an \
+        image of another version than the chart's this is a warning, and with an unknown chart \
+        release a note.",
+    example: Example::of(
+        "featureGates:\n  - {name: RayCronjob, enabled: true}\n",
+        "featureGates:\n  - {name: RayCronJob, enabled: true}\n",
+    ),
+    check: Check::Operator(check),
+};
+
+fn check(subject: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+    let chart = subject.values.chart;
+    let known = chart.gates();
+    for (index, gate) in
+        operator.feature_gates.iter().enumerate().filter(|(_, gate)| !known.contains(&&*gate.name))
+    {
+        let name = gate.name.as_str();
+        let first = chart
+            .chart
+            .releases()
+            .rev()
+            .find(|release| release.gates().contains(&name))
+            .map(|release| release.version);
+        let help = match (first, nearest(name, known.iter().copied())) {
+            (Some(first), _) if first > chart.version => {
+                format!("remove it, or upgrade to {first}, the first release that has it")
+            }
+            (None, Some(slip)) => format!("write {slip}"),
+            _ => format!("remove it; the gates are {}", all_of(&known)),
+        };
+        let severity = if subject.release.is_approximate() {
+            Severity::Note
+        } else if runs_own_image(subject, operator)
+            && !(subject.release.is_stray() && first.is_some())
+        {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        let message =
+            format!("operator {} will exit: it has no feature gate {name}", chart.version);
+        out.add(severity, message, help).at(Key::of("featureGates").item(index).child("name"));
+    }
+}

@@ -1,0 +1,61 @@
+use super::image_version;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "version-gap",
+    summary: "The operator is out of step with a chart",
+    reason: "The operator's chart passes the flags and gates of its own release, and an older image \
+        exits on those it does not know. A newer image needs that release's CRDs and permissions. A \
+        cluster chart that is newer than its operator may render fields that the CRD lacks. A gap in \
+        the last number alone is left alone.",
+    example: Example::of(
+        "image:\n  repository: quay.io/kuberay/operator\n  tag: v1.4.2\n",
+        "image:\n  repository: quay.io/kuberay/operator\n  tag: v1.7.0\n",
+    ),
+    check: Check::Values(check),
+};
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    let (release, chart) = (subject.release, subject.values.chart);
+    if release.is_stray() || release.is_approximate() {
+        return;
+    }
+    if let Some(image) = subject
+        .values
+        .operator()
+        .and_then(image_version)
+        .filter(|image| !image.same_series(chart.version))
+    {
+        let outcome = if image < chart.version {
+            "it may exit on flags and gates that it does not know"
+        } else {
+            "it may lack its CRDs and permissions"
+        };
+        let help = match release.version {
+            None => {
+                format!("pass --version {image} if that is the chart you deploy, or remove the tag")
+            }
+            Some(_) => format!("remove the tag, or use chart {image}"),
+        };
+        out.warning(
+            format!("the operator's image is {image} and its chart {}: {outcome}", chart.version),
+            help,
+        )
+        .at(Key::of("image.tag"));
+    }
+    let operator = subject.prediction.operator.version;
+    if let Some(pinned) = release
+        .version
+        .as_ref()
+        .filter(|_| operator < chart.version && !operator.same_series(chart.version))
+    {
+        let message = format!(
+            "{chart} is newer than its operator, {operator}, whose CRD may lack what it renders"
+        );
+        out.warning(
+            message,
+            format!("upgrade the operator and its CRDs first, or use chart {operator}"),
+        )
+        .at_origin(&pinned.origin);
+    }
+}

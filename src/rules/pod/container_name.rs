@@ -1,0 +1,49 @@
+use std::collections::HashMap;
+
+use crate::kube::names::DNS_LABEL;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "container-name",
+    summary: "A container's name is taken or malformed",
+    reason: "Names are unique across a Pod's init containers and containers. The operator adds \
+        `wait-gcs-ready` to workers, `autoscaler` to an autoscaled head and its configured sidecars \
+        to both, without looking for a container of that name.",
+    example: Example::of(
+        "worker:\n  initContainers:\n    - {name: wait-gcs-ready, image: busybox:1.36}\n",
+        "worker:\n  initContainers:\n    - {name: fetch, image: busybox:1.36}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let is_users = |role| matches!(role, Role::Listed | Role::Configured);
+    let mut seen = HashMap::new();
+    for (container, from) in group.containers() {
+        let name = &container.name;
+        if is_users(from.role) && !DNS_LABEL.accepts(name) {
+            let message = group.refused(format_args!("\"{name}\" is not a container name"));
+            out.error(message, format!("use {}", DNS_LABEL.rule)).at(from.key.child("name"));
+        } else if let Some(earlier) = seen.insert(name, from) {
+            let (own, other) = if from.role == Role::Listed || !is_users(earlier.role) {
+                (from, earlier)
+            } else {
+                (earlier, from)
+            };
+            let taken = match other.role {
+                Role::Listed | Role::Main => "two containers are named",
+                Role::WaitForHead => "raychart adds a container named",
+                Role::Injected | Role::Autoscaler | Role::Configured => {
+                    "the operator adds a container named"
+                }
+            };
+            let draft = out
+                .error(group.refused(format_args!("{taken} {name}")), "give yours another name")
+                .at(own.key.child("name"));
+            if other.role == Role::Injected && subject.prediction.operator.resolved.is_none() {
+                draft
+                    .because("if the operator's injection is off, pass its values with --operator");
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+use std::collections::HashMap;
+
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "duplicate-entry",
+    summary: "A list names the same variable, port, mount or volume twice",
+    reason: "The RayCluster CRD keys these lists, and refuses a repeated key. So a variable of \
+        `common.containerEnv` cannot be overridden in a group: the chart joins the two lists. \
+        Before 1.2.0 the CRD lets a repeated variable through, and the last one wins.",
+    example: Example::of(
+        "common:\n  containerEnv: [{name: LEVEL, value: info}]\nhead:\n  containerEnv: [{name: LEVEL, value: debug}]\n",
+        "head:\n  containerEnv: [{name: LEVEL, value: debug}]\nworker:\n  containerEnv: [{name: LEVEL, value: info}]\n",
+    ),
+    check: Check::Pods(check),
+};
+
+const KEYED_SINCE: Version = Version(1, 2, 0);
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let is_in_crd = subject.values.cluster().is_some();
+    let by_crd = if is_in_crd { subject.refused_from(KEYED_SINCE) } else { Severity::Warning };
+    let mut report = |severity, what: &str, names: Vec<String>, key: &dyn Fn(usize) -> Key| {
+        let mut seen = HashMap::new();
+        for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            let Some(earlier) = seen.insert(name, index) else { continue };
+            let outcome = if severity == Severity::Error {
+                "the API server will refuse this release"
+            } else {
+                "one of the two is lost"
+            };
+            let message = format!("{outcome}: {what} {name} is also at {}", key(earlier));
+            out.add(severity, message, "keep one of the two").at(key(index)).given(key(earlier));
+        }
+    };
+    let volumes = group.pod.volumes.iter().map(|volume| volume.name().to_owned()).collect();
+    report(Severity::Error, "the volume", volumes, &|index| group.key.child("volumes").item(index));
+    let secrets = group.pod.image_pull_secrets.as_array().into_iter().flatten();
+    let secrets =
+        secrets.map(|secret| secret["name"].as_str().unwrap_or_default().to_owned()).collect();
+    report(by_crd, "the Secret", secrets, &|index| Key::of("imagePullSecrets").item(index));
+    for (container, from) in group.own_containers() {
+        let in_template =
+            if matches!(from.role, Role::Main | Role::Listed) { by_crd } else { Severity::Warning };
+        let item = |list: &'static str| move |index| from.key.child(list).item(index);
+        report(
+            in_template,
+            "the variable",
+            container.env.iter().map(|variable| variable.name.clone()).collect(),
+            &|index| from.env_key(index),
+        );
+        let paths = container.volume_mounts.iter().map(|mount| mount.mount_path.clone()).collect();
+        report(Severity::Error, "the path", paths, &item("volumeMounts"));
+        let names =
+            container.ports.iter().map(|port| port.name.clone().unwrap_or_default()).collect();
+        report(Severity::Error, "the port", names, &item("ports"));
+        // The metrics port that the operator adds is not in the RayCluster.
+        let written = container
+            .ports
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| subject.values.is_written(&item("ports")(*index)));
+        let numbers = written
+            .map(|(_, port)| {
+                format!("{}/{}", port.container_port, given(&port.protocol).unwrap_or("TCP"))
+            })
+            .collect();
+        report(
+            if is_in_crd { Severity::Error } else { Severity::Warning },
+            "the port",
+            numbers,
+            &item("ports"),
+        );
+    }
+}

@@ -1,0 +1,38 @@
+use crate::kube::image::Reference;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-image",
+    summary: "A container has no image, or one that cannot be parsed",
+    reason: "The API server refuses a container without an image; an init container does not take \
+        the group's. The kubelet refuses a reference that it cannot parse, such as one with a \
+        placeholder, a capital letter or two tags.",
+    example: Example::of(
+        "worker:\n  initContainers:\n    - {name: fetch}\n",
+        "worker:\n  initContainers:\n    - {name: fetch, image: busybox:1.36}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let main_image = group.main_container().map(|(_, from)| &from.image);
+    for (container, from) in group
+        .own_containers()
+        .filter(|(_, from)| from.role == Role::Main || Some(&from.image) != main_image)
+    {
+        let (key, image) = (&from.image, &container.image);
+        if image.is_empty() {
+            let message = group.refused(format_args!("{} has no image", container.name));
+            out.error(message, format!("set {key}")).at(key).at(&from.cause).given(key);
+        } else if let Some(fault) = Reference::of(image).fault() {
+            let draft = out.error(
+                format!("the image {image} cannot be pulled: {fault}"),
+                "write a reference such as registry.example/ray:2.52.0",
+            );
+            let part = if fault.contains("repository") { "repository" } else { "tag" };
+            draft
+                .at(if from.role == Role::Main { key.child(part) } else { key.clone() })
+                .given(key);
+        }
+    }
+}

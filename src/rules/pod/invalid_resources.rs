@@ -1,0 +1,83 @@
+use crate::kube::names::{QUALIFIED, is_extended_resource};
+use crate::kube::{Resources, Side};
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-resources",
+    summary: "A container asks for a resource in a way that Kubernetes refuses",
+    reason: "A GPU or another extended resource has a full name such as `nvidia.com/gpu`, comes in \
+        whole numbers and cannot be overcommitted: it needs a limit, and a request must equal it. \
+        No amount is negative, and a claim names one of the Pod's `resourceClaims`.",
+    example: Example::of(
+        "worker:\n  resources:\n    requests: {nvidia.com/gpu: 1}\n",
+        "worker:\n  resources:\n    limits: {nvidia.com/gpu: 1}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    for (container, from) in group.containers_with_own_resources() {
+        let limits = from.stated.limits.keys().map(|name| (Side::Limits, name));
+        let requests = from.stated.requests.keys().map(|name| (Side::Requests, name));
+        for (side, name) in limits.chain(requests) {
+            let is_repeat = side == Side::Requests
+                && from.stated.get(side, name) == from.stated.get(Side::Limits, name);
+            if let Some((cause, help)) =
+                fault(&container.resources, side, name).filter(|_| !is_repeat)
+            {
+                out.error(group.refused(cause), help)
+                    .at(from.amount_key(side, name))
+                    .given(from.amount_key(Side::Limits, name));
+            }
+        }
+        let claims = || group.pod.resource_claims.as_array().into_iter().flatten();
+        for (index, claim) in container
+            .resources
+            .claims
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| claims().all(|claim| claim["name"] != *own.name))
+        {
+            let (key, pod_claims) = (
+                from.resources_key().child("claims").item(index),
+                group.key.child("resourceClaims"),
+            );
+            let message =
+                format!("{} uses the claim {}, which its Pod lacks", container.name, claim.name);
+            // Without the feature, the API server drops both fields.
+            out.warning(message, format!("add it to {pod_claims}")).at(key).given(pod_claims);
+        }
+    }
+}
+
+fn fault(resources: &Resources, side: Side, name: &str) -> Option<(String, String)> {
+    let (amount, limit) = (resources.get(side, name)?, resources.get(Side::Limits, name));
+    let is_fixed = is_extended_resource(name) || name.starts_with("hugepages-");
+    let is_named =
+        QUALIFIED.accepts(name) && (name.contains('/') || is_fixed || STANDARD.contains(&name));
+    Some(if !is_named {
+        let meant = nearest(name, STANDARD).unwrap_or("a full name such as nvidia.com/gpu");
+        (format!("{name} is not a resource"), format!("write {meant}"))
+    } else if amount.is_negative() {
+        (format!("its {name} {side} is negative"), "write 0 or more".into())
+    } else if is_extended_resource(name) && !amount.is_whole() {
+        (
+            format!("{name} comes in whole numbers"),
+            "write a whole number, and share the device in Ray with a fractional num_gpus".into(),
+        )
+    } else if is_fixed && limit.is_none() {
+        (
+            format!("{name} is requested without a limit"),
+            format!("set {name}: {amount} under limits"),
+        )
+    } else if let Some(limit) = limit.filter(|&limit| is_fixed && amount < limit) {
+        (
+            format!("its {name} request of {amount} differs from its limit of {limit}"),
+            "make the two equal, or remove the request".into(),
+        )
+    } else {
+        return None;
+    })
+}

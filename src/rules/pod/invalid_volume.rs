@@ -1,0 +1,89 @@
+use crate::kube::names::DNS_LABEL;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-volume",
+    summary: "A volume or a mount is malformed",
+    reason: "A volume has a well-formed name and one source. A mount has a path, and its `subPath` \
+        stays inside the volume.",
+    example: Example::of(
+        "worker:\n  volumes:\n    - {name: log-volume, emptyDir: {}}\n    - {name: model_cache, emptyDir: {}}\n",
+        "worker:\n  volumes:\n    - {name: log-volume, emptyDir: {}}\n    - {name: model-cache, emptyDir: {}}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+/// The field of each common source that must not be empty.
+const TARGETS: [(&str, &str); 7] = [
+    ("configMap", "name"),
+    ("csi", "driver"),
+    ("hostPath", "path"),
+    ("nfs", "path"),
+    ("nfs", "server"),
+    ("persistentVolumeClaim", "claimName"),
+    ("secret", "secretName"),
+];
+
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    for (index, volume) in group.pod.volumes.iter().enumerate() {
+        let (key, name) = (group.key.child("volumes").item(index), volume.name());
+        if !DNS_LABEL.accepts(name) {
+            out.error(
+                group.refused(format_args!("\"{name}\" is not a volume name")),
+                format!("use {}", DNS_LABEL.rule),
+            )
+            .at(key.child("name"));
+        }
+        if volume.sources().count() > 1 {
+            let message = group.refused(format_args!(
+                "volume {name} has several sources, {}",
+                all_of(volume.sources())
+            ));
+            out.error(message, "keep one, or start a new volume with a dash").at(&key).given(&key);
+        }
+        for (source, field) in TARGETS {
+            if volume
+                .0
+                .get(source)
+                .is_some_and(|source| source[field].is_null() || source[field] == "")
+            {
+                let message = group.refused(format_args!("volume {name} has no {source}.{field}"));
+                out.error(message, format!("set {field}"))
+                    .at(key.child(source).child(field))
+                    .given(key.child(source));
+            }
+        }
+    }
+    for (container, from) in group.own_containers() {
+        for (index, mount) in container.volume_mounts.iter().enumerate() {
+            let sub_path = given(&mount.sub_path).unwrap_or_default();
+            let is_privileged = container
+                .security_context
+                .as_ref()
+                .is_some_and(|security| security.privileged == Some(true));
+            let (field, cause, help) = if mount.mount_path.is_empty() {
+                ("mountPath", "has no path", "write the path in the container")
+            } else if sub_path.starts_with('/') || sub_path.split('/').any(|part| part == "..") {
+                (
+                    "subPath",
+                    "has a subPath that leaves its volume",
+                    "write a relative path, without ..",
+                )
+            } else if !sub_path.is_empty() && given(&mount.sub_path_expr).is_some() {
+                ("subPathExpr", "has both subPath and subPathExpr", "keep one")
+            } else if mount.mount_propagation.as_deref() == Some("Bidirectional") && !is_privileged
+            {
+                (
+                    "mountPropagation",
+                    "is Bidirectional, and its container is not privileged",
+                    "write HostToContainer",
+                )
+            } else {
+                continue;
+            };
+            let key = from.key.child("volumeMounts").item(index).child(field);
+            out.error(group.refused(format_args!("the mount of {} {cause}", mount.name)), help)
+                .at(key);
+        }
+    }
+}

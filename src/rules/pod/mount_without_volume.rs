@@ -1,0 +1,51 @@
+use std::collections::BTreeSet;
+
+use crate::kube::Volume;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "mount-without-volume",
+    summary: "A container mounts a volume that its Pod lacks",
+    reason: "Lists replace the chart's defaults. Setting `volumes` drops the default `log-volume` \
+        while the default `volumeMounts` still names it.",
+    example: Example::of(
+        "worker:\n  volumes:\n    - {name: data, emptyDir: {}}\n",
+        "worker:\n  volumes:\n    - {name: data, emptyDir: {}}\n    - {name: log-volume, emptyDir: {}}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let volumes = group.key.child("volumes");
+    let names: BTreeSet<&str> = group.pod.volumes.iter().map(Volume::name).collect();
+    for (container, from) in group.own_containers() {
+        for (index, mount) in container
+            .volume_mounts
+            .iter()
+            .enumerate()
+            .filter(|(_, mount)| !names.contains(&*mount.name))
+        {
+            let (name, key) =
+                (&mount.name, from.key.child("volumeMounts").item(index).child("name"));
+            let is_default = from.role != Role::Configured && !subject.values.is_written(&key);
+            let mounter = if is_default {
+                "the chart's default volumeMounts name".into()
+            } else {
+                format!("{} mounts", container.name)
+            };
+            let help = match nearest(name, names.iter().copied().take(100)) {
+                Some(slip) if !is_default => format!("write {slip}"),
+                _ if is_default => {
+                    format!("add {{name: {name}, emptyDir: {{}}}} to it, or set volumeMounts too")
+                }
+                _ => format!("add a volume named {name} to {volumes}"),
+            };
+            let message =
+                group.refused(format_args!("{mounter} {name}, which is not among its volumes"));
+            let draft = out.error(message, help).at(key).given(&volumes);
+            if is_default {
+                draft.at(&volumes);
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+use crate::kube::{Quantity, Side};
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "request-above-limit",
+    summary: "A container requests more than its limit",
+    reason: "Maps merge with the chart's defaults, so a lower limit meets the default request, and \
+        a higher request the default limit. A LimitRange's default limit does the same to a \
+        container that has none.",
+    example: Example::of(
+        "head:\n  resources:\n    limits: {memory: 4Gi}\n",
+        "head:\n  resources:\n    limits: {memory: 4Gi}\n    requests: {memory: 4Gi}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    for (container, from) in group.containers_with_own_resources() {
+        for (resource, &request) in &container.resources.requests {
+            let Some(limit) =
+                container.resources.get(Side::Limits, resource).filter(|&limit| limit < request)
+            else {
+                continue;
+            };
+            let [request_key, limit_key] = Side::BOTH.map(|side| from.amount_key(side, resource));
+            let describe = |side, amount: Quantity, key: &Key| match from.stated.get(side, resource)
+            {
+                None => {
+                    let ranges =
+                        all_of(subject.policy().limit_ranges.iter().map(|range| &range.name));
+                    format!("{amount} from LimitRange {ranges}")
+                }
+                Some(_) if subject.values.is_default(key) => {
+                    format!("the chart's default of {amount}")
+                }
+                Some(_) => amount.to_string(),
+            };
+            let (asked, allowed) = (
+                describe(Side::Requests, request, &request_key),
+                describe(Side::Limits, limit, &limit_key),
+            );
+            let cause = format!(
+                "the {resource} request of {} ({asked}) is above its limit ({allowed})",
+                container.name
+            );
+            let help = match &from.resources {
+                None => format!("raise the LimitRange's default limit to {request}"),
+                Some(_)
+                    if subject.values.is_default(&limit_key)
+                        || from.stated.get(Side::Limits, resource).is_none() =>
+                {
+                    format!("set {limit_key} to {request} or more")
+                }
+                Some(_) => format!("set {request_key} to {limit} or less"),
+            };
+            out.error(group.refused(cause), help).at(request_key).at(limit_key);
+        }
+    }
+}

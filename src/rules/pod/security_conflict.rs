@@ -1,0 +1,87 @@
+use crate::kube::image::Reference;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "security-conflict",
+    summary: "A container's security context contradicts itself or its Pod's",
+    reason: "The kubelet does not start user 0 under `runAsNonRoot`, which a container inherits from \
+        `podSecurityContext`. The API server refuses a privileged container that may not gain \
+        privileges, and a `Localhost` profile without a file. That an image such as busybox runs as \
+        root is inferred from its name, and so is a warning.",
+    example: Example::of(
+        "worker:\n  podSecurityContext: {runAsNonRoot: true}\n  initContainers:\n    - {name: chown, image: chown:1, securityContext: {runAsUser: 0}}\n",
+        "worker:\n  podSecurityContext: {runAsNonRoot: true, fsGroup: 100}\n",
+    ),
+    check: Check::Pods(check),
+};
+
+const ROOT_IMAGES: [&str; 6] = ["alpine", "bash", "busybox", "debian", "python", "ubuntu"];
+
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let pod_key = group.key.child("podSecurityContext");
+    let main_key = group.main_container().map(|(_, from)| &from.security);
+    for (container, from) in group.own_containers() {
+        let (name, security) = (&container.name, group.pod.effective_security(container));
+        let own = container.security_context.clone().unwrap_or_default();
+        let key_of =
+            |is_own: bool, field| if is_own { &from.security } else { &pod_key }.child(field);
+        let (user, non_root) = (
+            key_of(own.run_as_user.is_some(), "runAsUser"),
+            key_of(own.run_as_non_root.is_some(), "runAsNonRoot"),
+        );
+        let repository = Reference::of(&container.image)
+            .repository
+            .trim_start_matches("docker.io/")
+            .trim_start_matches("library/");
+        let is_inherited = from.role != Role::Main && Some(&from.security) == main_key;
+        match (security.run_as_non_root, security.run_as_user) {
+            (Some(true), Some(0)) if !is_inherited => {
+                let message = format!(
+                    "the kubelet will not start {name}: it runs as user 0 under runAsNonRoot"
+                );
+                out.error(
+                    message,
+                    format!("choose another user, or set {}.runAsNonRoot to false", from.security),
+                )
+                .at(user)
+                .at(non_root);
+            }
+            (Some(true), None) if ROOT_IMAGES.contains(&repository) => {
+                let message = format!(
+                    "the kubelet will not start {name}: {repository} runs as root, and runAsNonRoot is set"
+                );
+                out.warning(message, format!("add runAsUser: 1000 to {}", from.security))
+                    .at(&from.image)
+                    .given(&from.security)
+                    .given(&pod_key);
+            }
+            _ => {}
+        }
+        if is_inherited {
+            continue;
+        }
+        let is_almighty =
+            own.privileged == Some(true) || own.added().iter().any(|name| name == "CAP_SYS_ADMIN");
+        if own.allow_privilege_escalation == Some(false) && is_almighty {
+            let message = group.refused(format_args!(
+                "{name} is privileged, and has allowPrivilegeEscalation: false"
+            ));
+            let keys =
+                ["privileged", "allowPrivilegeEscalation"].map(|field| from.security.child(field));
+            out.error(message, "set allowPrivilegeEscalation to true, or drop the privileges")
+                .at(&keys[0])
+                .at(&keys[1]);
+        }
+        if let Some(profile) = &security.seccomp_profile
+            && (profile.r#type == "Localhost") != profile.localhost_profile.is_some()
+        {
+            let key = key_of(own.seccomp_profile.is_some(), "seccompProfile");
+            let message = group.refused(
+                "a seccomp profile has a localhostProfile exactly when its type is Localhost",
+            );
+            out.error(message, "set both or neither")
+                .at(key.child("type"))
+                .given(key.child("localhostProfile"));
+        }
+    }
+}

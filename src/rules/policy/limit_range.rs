@@ -1,0 +1,68 @@
+use std::collections::BTreeMap;
+
+use crate::kube::limit_range::{Bound, Breach};
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "limit-range",
+    summary: "A container or Pod is outside a LimitRange's bounds",
+    reason: "The bounds hold for the containers that the operator adds, too. `wait-gcs-ready` asks \
+        for 200m and 256Mi and cannot be resized, so a higher minimum refuses every worker.",
+    example: Example::of(
+        "worker:\n  resources:\n    limits: {cpu: 8}\n",
+        "worker:\n  resources:\n    limits: {cpu: 4}\n",
+    )
+    .under_policy("kind: LimitRange\nmetadata: {name: bounds}\nspec:\n  limits:\n    - {type: Container, max: {cpu: 4}}\n"),
+    check: Check::Pods(check),
+};
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    for range in subject.policy().limit_ranges {
+        let mut by_container: BTreeMap<Option<usize>, Vec<Breach>> = BTreeMap::new();
+        range
+            .breaches(&group.pod)
+            .into_iter()
+            .for_each(|breach| by_container.entry(breach.container).or_default().push(breach));
+        for (index, breaches) in by_container {
+            let Some(&Breach { side, resource, .. }) = breaches.first() else { continue };
+            let deciding =
+                index.or(group.pod.peak(side, resource).1).and_then(|index| group.container(index));
+            let Some((container, from)) = deciding.or(group.main_container()) else { continue };
+            if index.is_some() && group.copies_resources(from) {
+                continue;
+            }
+            let whose = if index.is_some() { &container.name } else { "the whole Pod" };
+            let cause = format!(
+                "under LimitRange {}, {whose} {}",
+                range.name,
+                all_of(breaches.iter().map(describe))
+            );
+            let help = match &from.resources {
+                Some(key) => format!("bring {key} within the bounds, or widen them"),
+                None => format!(
+                    "widen the bounds, or set {} to \"false\" and wait in an init container of your own",
+                    crate::pods::INJECTION_SWITCH
+                ),
+            };
+            let draft = out
+                .error(group.refused(cause), help)
+                .at(from.deciding_key(side, resource))
+                .at(from.resources_key())
+                .at(&from.cause);
+            draft.given(from.resources_key());
+        }
+    }
+}
+
+fn describe(&Breach { resource, side, bound, found, .. }: &Breach) -> String {
+    let has = found.map_or(format!("has no {resource} {side}"), |amount| {
+        format!("has a {resource} {side} of {amount}")
+    });
+    match bound {
+        Bound::Min(min) => format!("{has} where the minimum is {min}"),
+        Bound::Max(max) => format!("{has} where the maximum is {max}"),
+        Bound::Ratio(ratio) => {
+            format!("{has} where a limit may be at most {} times its request", ratio.as_f64())
+        }
+    }
+}

@@ -1,0 +1,40 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "quota-needs-resources",
+    summary: "A container lacks a request or limit that a quota requires",
+    reason: "A ResourceQuota on CPU or memory refuses a Pod unless every container states that \
+        amount, init containers included. The install succeeds, and no Pod appears. A LimitRange's \
+        defaults count as stated. The `wait-gcs-ready` of operator 0.5.0 had no resources at all.",
+    example: Example::of(
+        "worker:\n  initContainers:\n    - {name: fetch, image: fetch:1}\n",
+        "worker:\n  initContainers:\n    - {name: fetch, image: fetch:1, resources: {limits: {cpu: 100m}}}\n",
+    )
+    .under_policy("kind: ResourceQuota\nmetadata: {name: team}\nspec:\n  hard: {limits.cpu: 20}\n"),
+    check: Check::Pods(check),
+};
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    for quota in subject.policy().quotas.into_iter().filter(|quota| quota.covers(&group.pod)) {
+        for (container, from) in group.containers_with_own_resources() {
+            let lacking = quota.lacking(container);
+            let Some(&(side, resource)) = lacking.first() else { continue };
+            let amounts =
+                all_of(lacking.iter().map(|(side, resource)| format!("{}.{resource}", side.key())));
+            let cause = format!(
+                "quota {} needs {amounts} on every container, and {} has none",
+                quota.name, container.name
+            );
+            let help = match &from.resources {
+                Some(key) => format!("set {amounts} in {key}"),
+                None => "upgrade the operator to 1.0.0 or later, or give the namespace a LimitRange with defaults".into(),
+            };
+            let draft = out
+                .error(group.refused(cause), help)
+                .at(from.amount_key(side, resource))
+                .at(from.resources_key())
+                .at(&from.cause);
+            draft.given(from.resources_key());
+        }
+    }
+}
