@@ -1,3 +1,29 @@
-#![allow(dead_code, unused_imports)]
-mod catalog; mod failure; mod files; mod finding; mod kube; mod values; mod chart; mod project; mod yaml;
-pub fn run() -> std::process::ExitCode { 0.into() }
+//! raychart renders KubeRay's `ray-cluster` and `kuberay-operator` charts from typed values, and
+//! says at the exact line what will go wrong on the cluster.
+//!
+//! Its interface is the command line. `docs/architecture.md` describes the stages.
+
+#![forbid(unsafe_code)]
+
+mod catalog;
+mod chart;
+mod commands;
+mod failure;
+mod files;
+mod finding;
+mod fix;
+mod kube;
+mod pods;
+mod project;
+mod report;
+mod review;
+mod rules;
+mod values;
+mod yaml;
+
+use std::process::ExitCode;
+
+/// Runs the command line of this process, and returns its exit code.
+pub fn run() -> ExitCode {
+    commands::main()
+}

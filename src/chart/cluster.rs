@@ -33,7 +33,8 @@ pub(super) fn objects(resolved: &Resolved, cluster: &Cluster) -> Vec<Object> {
 fn group_context(resolved: &Resolved, cluster: &Cluster, group: &Group) -> Value {
     let scale = group.scale.unwrap_or_default();
     let has_hosts = resolved.chart.unread(&group.key.child("numOfHosts")).is_none();
-    let env = [&cluster.common.container_env, &group.pod.container_env].map(|list| list.node.as_written().items());
+    let env = [&cluster.common.container_env, &group.pod.container_env]
+        .map(|list| list.node.as_written().items());
     let init_containers = group.pod.init_containers.node.as_written().items().iter().map(value);
     let wait_for_head = group.wait_for_head.as_ref().map(|container| value(container.to_json()));
     context! {

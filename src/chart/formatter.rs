@@ -24,8 +24,15 @@ pub(super) fn environment(templates: &'static [(&str, &str)]) -> Environment<'st
     environment.set_auto_escape_callback(|_| AutoEscape::Custom("yaml".into()));
     environment.set_formatter(|out, _, value| Ok(out.write_str(&format(value)?)?));
     environment.add_test("list", |value: &Value| value.kind() == ValueKind::Seq);
-    environment.add_filter("literal", |file: &str| Value::from_safe_string(format!("|\n{}", lay_out(file))));
-    environment.set_loader(|wanted| Ok(templates.iter().find(|(name, _)| *name == wanted).map(|(_, source)| (*source).to_owned())));
+    environment.add_filter("literal", |file: &str| {
+        Value::from_safe_string(format!("|\n{}", lay_out(file)))
+    });
+    environment.set_loader(|wanted| {
+        Ok(templates
+            .iter()
+            .find(|(name, _)| *name == wanted)
+            .map(|(_, source)| (*source).to_owned()))
+    });
     environment
 }
 
@@ -35,13 +42,18 @@ pub(super) fn value(of: impl serde::Serialize) -> Value {
 }
 
 fn format(value: &Value) -> Result<String, Error> {
-    let is_collection = matches!(value.kind(), ValueKind::Seq | ValueKind::Map | ValueKind::Iterable);
+    let is_collection =
+        matches!(value.kind(), ValueKind::Seq | ValueKind::Map | ValueKind::Iterable);
     let block = match value.as_str() {
-        _ if value.is_none() || (is_collection && value.len() == Some(0)) => return Ok(UNSET.into()),
+        _ if value.is_none() || (is_collection && value.len() == Some(0)) => {
+            return Ok(UNSET.into());
+        }
         Some(rendered) if value.is_safe() => lay_out(rendered),
         Some(text) => return Ok(emit::text(text).into_owned()),
         None => {
-            let unwritable = |error: serde_json::Error| Error::new(ErrorKind::InvalidOperation, error.to_string());
+            let unwritable = |error: serde_json::Error| {
+                Error::new(ErrorKind::InvalidOperation, error.to_string())
+            };
             let json = serde_json::to_value(value).map_err(unwritable)?;
             if !is_collection {
                 return Ok(emit::flow(&json));

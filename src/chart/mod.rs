@@ -34,7 +34,10 @@ pub fn render(resolved: &Resolved) -> Result<Vec<Manifest>> {
     let environment = formatter::environment(templates);
     let render = |Object { upstream, template, context }| {
         let text = environment.get_template(template)?.render(context)?;
-        Ok(Manifest { template: format!("templates/{upstream}.yaml"), yaml: formatter::lay_out(&text) })
+        Ok(Manifest {
+            template: format!("templates/{upstream}.yaml"),
+            yaml: formatter::lay_out(&text),
+        })
     };
     let manifests: Result<_, minijinja::Error> = objects.into_iter().map(render).collect();
     manifests.map_err(|error| Failure::new(format!("a built-in template failed: {error}")))
@@ -42,11 +45,17 @@ pub fn render(resolved: &Resolved) -> Result<Vec<Manifest>> {
 
 impl Manifest {
     pub fn to_json(&self) -> Result<Json> {
-        serde_yaml::from_str(&self.yaml).map_err(|error| Failure::new(format!("cannot read back {}: {error}", self.template)))
+        serde_yaml::from_str(&self.yaml)
+            .map_err(|error| Failure::new(format!("cannot read back {}: {error}", self.template)))
     }
 
     /// As a document of a stream, under the comment that Helm gives it.
     pub fn document(&self, chart: &str) -> String {
-        format!("---\n# Source: {}/{}\n{}", crate::finding::wording::printable(chart), self.template, self.yaml)
+        format!(
+            "---\n# Source: {}/{}\n{}",
+            crate::finding::wording::printable(chart),
+            self.template,
+            self.yaml
+        )
     }
 }

@@ -15,12 +15,13 @@ macro_rules! templates {
     };
 }
 
-pub(super) const TEMPLATES: &[(&str, &str)] =
-    templates!("binding" "configmap" "deployment" "role" "service" "serviceaccount" "servicemonitor" "user-role");
+pub(super) const TEMPLATES: &[(&str, &str)] = templates!("binding" "configmap" "deployment" "role" "service" "serviceaccount" "servicemonitor" "user-role");
 
 pub(super) fn objects(resolved: &Resolved, values: &OperatorValues) -> Vec<Object> {
     let chart = Chart { resolved, values, shared: shared_context(resolved, values) };
-    let single = |template: &'static str, is_on: bool| is_on.then(|| chart.object(template, template, context! {}));
+    let single = |template: &'static str, is_on: bool| {
+        is_on.then(|| chart.object(template, template, context! {}))
+    };
     let (roles, bindings) = chart.rbac();
     let mut objects = Vec::new();
     objects.extend(single("serviceaccount", values.service_account.create));
@@ -47,7 +48,11 @@ type Scoped = Vec<(bool, Object)>;
 
 impl Chart<'_> {
     fn object(&self, upstream: &str, template: &'static str, own: Value) -> Object {
-        Object { upstream: upstream.into(), template, context: minijinja::value::merge_maps([self.shared.clone(), own]) }
+        Object {
+            upstream: upstream.into(),
+            template,
+            context: minijinja::value::merge_maps([self.shared.clone(), own]),
+        }
     }
 
     /// Roles to give to people, for each custom resource but RayCluster.
@@ -55,22 +60,35 @@ impl Chart<'_> {
         let has = |wanted| self.resolved.chart.has(wanted);
         let is_on = self.values.rbac_enable && !self.values.single_namespace_install;
         let resources = ["raycronjob", "rayjob", "rayservice"].into_iter();
-        let resources = resources.filter(|&resource| is_on && (resource != "raycronjob" || has(Trait::CronJobRoles)));
+        let resources = resources
+            .filter(|&resource| is_on && (resource != "raycronjob" || has(Trait::CronJobRoles)));
         let role = |resource: &str, access: &str| {
             let is_labelled = resource != "rayservice" || !has(Trait::UnlabelledServiceRoles);
-            self.object(&format!("ray_{resource}_{access}_role"), "user-role", context! { resource, access, is_labelled })
+            self.object(
+                &format!("ray_{resource}_{access}_role"),
+                "user-role",
+                context! { resource, access, is_labelled },
+            )
         };
-        resources.flat_map(|resource| ["editor", "viewer"].map(|access| role(resource, access))).collect()
+        resources
+            .flat_map(|resource| ["editor", "viewer"].map(|access| role(resource, access)))
+            .collect()
     }
 
     /// The operator's own roles, and their bindings.
     fn rbac(&self) -> (Scoped, Scoped) {
         let (values, identity) = (self.values, &self.resolved.identity);
         let (mut roles, mut bindings) = (Vec::new(), Vec::new());
-        let mut grant = |[role_file, binding_file]: [&str; 2], kind: &str, name: &str, namespace: Option<&str>, grants: &[Grant]| {
+        let mut grant = |[role_file, binding_file]: [&str; 2],
+                         kind: &str,
+                         name: &str,
+                         namespace: Option<&str>,
+                         grants: &[Grant]| {
             let is_cluster_wide = kind == "ClusterRole";
             let conditions = self.conditions(is_cluster_wide);
-            let rules = grants.iter().filter(|grant| grant.applies(self.resolved.chart.version, &conditions));
+            let rules = grants
+                .iter()
+                .filter(|grant| grant.applies(self.resolved.chart.version, &conditions));
             let role = context! { role => context! { kind, name, namespace, rules => rules.map(value).collect::<Value>() } };
             roles.push((is_cluster_wide, self.object(role_file, "role", role.clone())));
             bindings.push((is_cluster_wide, self.object(binding_file, "binding", role)));
@@ -79,7 +97,13 @@ impl Chart<'_> {
             let name = &identity.full_name;
             let home = self.resolved.chart.has(Trait::Namespaced).then_some(&*identity.namespace);
             let files = ["leader_election_role", "leader_election_role_binding"];
-            grant(files, "Role", &format!("{name}-leader-election"), home, &PERMISSIONS.leader_election);
+            grant(
+                files,
+                "Role",
+                &format!("{name}-leader-election"),
+                home,
+                &PERMISSIONS.leader_election,
+            );
             if !values.single_namespace_install {
                 grant(["role", "rolebinding"], "ClusterRole", name, None, &PERMISSIONS.operator);
             } else if values.cr_namespaced_rbac_enable {
@@ -94,8 +118,15 @@ impl Chart<'_> {
 
     fn conditions(&self, is_cluster_wide: bool) -> Vec<Condition> {
         let scheduler = &self.values.batch_scheduler;
-        let by_name = if is_cluster_wide { Trait::SchedulerNameInClusterRole } else { Trait::SchedulerNameInRole };
-        let uses = |name| scheduler.enabled || (self.resolved.chart.has(by_name) && given(&scheduler.name) == Some(name));
+        let by_name = if is_cluster_wide {
+            Trait::SchedulerNameInClusterRole
+        } else {
+            Trait::SchedulerNameInRole
+        };
+        let uses = |name| {
+            scheduler.enabled
+                || (self.resolved.chart.has(by_name) && given(&scheduler.name) == Some(name))
+        };
         let conditions = [
             (Condition::ClusterWide, is_cluster_wide),
             (Condition::Volcano, uses("volcano")),
@@ -111,7 +142,8 @@ fn shared_context(resolved: &Resolved, values: &OperatorValues) -> Value {
     let settings = settings(resolved, values);
     let in_file = values.configuration.enabled && resolved.chart.has(Trait::SettingsInFile);
     let (flags, fields) = if in_file { (&[][..], &settings[..]) } else { (&settings[..], &[][..]) };
-    let fields: Map<_, _> = fields.iter().map(|setting| (setting.field.into(), setting.value.clone())).collect();
+    let fields: Map<_, _> =
+        fields.iter().map(|setting| (setting.field.into(), setting.value.clone())).collect();
     let mut own_labels = identity.labels.clone();
     own_labels.extend(values.labels.iter().map(|(name, value)| (name.clone(), value.clone())));
     context! {
@@ -149,14 +181,22 @@ fn settings(resolved: &Resolved, values: &OperatorValues) -> Vec<Setting> {
     let watched = Some(values.watched(&resolved.identity.namespace).join(","));
     let (scheduler, logging) = (&values.batch_scheduler, &values.logging);
     let settings = [
-        ("--enable-batch-scheduler", "enableBatchScheduler", json!(scheduler.enabled.then_some(true))),
+        (
+            "--enable-batch-scheduler",
+            "enableBatchScheduler",
+            json!(scheduler.enabled.then_some(true)),
+        ),
         ("--batch-scheduler=", "batchScheduler", json!(given(&scheduler.name))),
         ("--watch-namespace", "watchNamespace", json!(given(&watched))),
         ("--log-file-path", "logFile", json!(values.log_file())),
         ("--log-stdout-encoder", "logStdoutEncoder", json!(given(&logging.stdout_encoder))),
         ("--log-file-encoder", "logFileEncoder", json!(given(&logging.file_encoder))),
         ("--use-kubernetes-proxy=", "useKubernetesProxy", json!(values.use_kubernetes_proxy)),
-        ("--enable-leader-election=", "enableLeaderElection", json!(values.leader_election_enabled)),
+        (
+            "--enable-leader-election=",
+            "enableLeaderElection",
+            json!(values.leader_election_enabled),
+        ),
         ("--enable-metrics=", "enableMetrics", json!(values.metrics.enabled)),
         ("--reconcile-concurrency=", "reconcileConcurrency", json!(values.reconcile_concurrency)),
         ("--qps=", "qps", json!(values.kube_client.qps)),
@@ -181,10 +221,21 @@ fn arguments(resolved: &Resolved, values: &OperatorValues, flags: &[Setting]) ->
         }
     }
     if !resolved.chart.gates().is_empty() {
-        let gates: Vec<_> = values.feature_gates.iter().map(|gate| format!("{}={}", gate.name, gate.enabled)).collect();
+        let gates: Vec<_> = values
+            .feature_gates
+            .iter()
+            .map(|gate| format!("{}={}", gate.name, gate.enabled))
+            .collect();
         // Without gates, the chart passes an empty argument.
-        let flag = if gates.is_empty() { String::new() } else { format!("--feature-gates={}", gates.join(",")) };
-        arguments.insert(if resolved.chart.has(Trait::GatesFirst) { after_config } else { arguments.len() }, flag);
+        let flag = if gates.is_empty() {
+            String::new()
+        } else {
+            format!("--feature-gates={}", gates.join(","))
+        };
+        arguments.insert(
+            if resolved.chart.has(Trait::GatesFirst) { after_config } else { arguments.len() },
+            flag,
+        );
     }
     arguments
 }

@@ -1,0 +1,170 @@
+//! `check`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::flags::ReleaseFlags;
+use super::{Console, Verdict, select};
+use crate::failure::Result;
+use crate::files::{Files, paths};
+use crate::finding::{Finding, Severity};
+use crate::project::{Overrides, Release, Standing, Workspace};
+use crate::report::{github, human, json, sarif};
+use crate::rules::{self, Settings};
+use crate::{fix, pods};
+
+/// Report what will go wrong, at the line to change
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  raychart check
+  raychart check values.yaml -n ml --policy quota.yaml --operator operator.yaml
+  raychart check values.yaml --deployed-by helm --fix
+  raychart check apps --strict --format github")]
+pub struct Check {
+    /// Values files, other tools' files, or folders to search [default: .]
+    paths: Vec<PathBuf>,
+    /// The format of the findings
+    #[arg(long, default_value = "human")]
+    format: Format,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Apply the fixes that keep your meaning
+    #[arg(long)]
+    fix: bool,
+    /// For hooks: check the releases that use these files, without notes or a summary
+    #[arg(long)]
+    changed: bool,
+    #[command(flatten)]
+    flags: ReleaseFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Github,
+    Sarif,
+}
+
+impl Check {
+    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        let workspace = Workspace::open(files)?;
+        let settings = Settings::of(workspace.config.as_ref())?;
+        if self.fix {
+            self.apply_fixes(&workspace, &settings, console)?;
+        }
+        let releases = self.releases(&workspace)?;
+        let mut findings = rules::check_all(&releases, &settings);
+        findings.retain(|finding| !self.changed || finding.severity > Severity::Note);
+        if let ([release], false) = (&releases[..], self.changed) {
+            select::remark_assumptions(release, console);
+        }
+        self.report(&releases, &findings, console);
+        let failing = if self.strict { Severity::Warning } else { Severity::Error };
+        Ok(Verdict::failing_if(findings.iter().any(|finding| finding.severity >= failing)))
+    }
+
+    fn releases(&self, workspace: &Workspace) -> Result<Vec<Release>> {
+        let overrides = self.flags.overrides(workspace)?;
+        let mut releases = match &self.paths[..] {
+            paths if self.changed => changed(workspace, paths)?,
+            [] if self.flags.stand_alone() && !overrides.inputs.is_empty()
+                || self.flags.values.layers == [Path::new("-")] =>
+            {
+                vec![select::of_flags()]
+            }
+            [] => at(workspace, Path::new("."), &overrides)?,
+            paths => paths
+                .iter()
+                .map(|path| at(workspace, path, &overrides))
+                .collect::<Result<Vec<_>>>()?
+                .concat(),
+        };
+        let mut seen = HashSet::new();
+        releases.retain(|release| seen.insert(release.id.clone()));
+        let mut releases = select::only(releases, self.flags.only.as_deref())?;
+        releases.iter_mut().for_each(|release| release.apply(&overrides));
+        releases.retain(|release| !release.is_off());
+        Ok(releases)
+    }
+
+    fn apply_fixes(
+        &self,
+        workspace: &Workspace,
+        settings: &Settings,
+        console: &mut Console,
+    ) -> Result<()> {
+        let select = |files: &dyn Files, edited: &[PathBuf]| {
+            let workspace = Workspace::open(files)?;
+            let chosen = self.releases(&workspace)?;
+            let mut others = Vec::new();
+            for folder in edited.iter().map(|path| paths::folder_of(path)).collect::<HashSet<_>>() {
+                others.extend(workspace.around(folder)?);
+            }
+            others.retain(|other| !other.is_stray() && edited.iter().any(|path| other.reads(path)));
+            others.sort_by(|a, b| a.id.cmp(&b.id));
+            others.dedup_by(|a, b| a.id == b.id);
+            Ok(fix::Selection { chosen, others })
+        };
+        for finding in fix::apply(workspace.files, &select, settings)? {
+            let text = human::fixed(&finding, console.out_palette);
+            if self.format == Format::Human { &mut console.out } else { &mut console.err }
+                .push_str(&text);
+        }
+        Ok(())
+    }
+
+    fn report(&self, releases: &[Release], findings: &[Finding], console: &mut Console) {
+        let checked = releases
+            .iter()
+            .filter(|release| !matches!(release.standing, Standing::Unchecked(_)))
+            .count();
+        console.out += &match self.format {
+            Format::Human => findings
+                .iter()
+                .map(|finding| human::finding(finding, releases.len() > 1, console.out_palette))
+                .collect(),
+            Format::Json => json::text(&serde_json::json!({"findings": json::findings(findings)})),
+            Format::Github => github::annotations(findings),
+            Format::Sarif => json::text(&sarif::log(findings)),
+        };
+        match self.format {
+            _ if self.changed => {}
+            Format::Human | Format::Github => console.say(&human::summary(checked, findings)),
+            Format::Json | Format::Sarif => console.remark(&human::summary(checked, findings)),
+        }
+    }
+}
+
+/// In a folder, `--chart` picks among what is found.
+fn at(workspace: &Workspace, typed: &Path, overrides: &Overrides) -> Result<Vec<Release>> {
+    let path = workspace.files.absolute(typed);
+    let is_folder = workspace.files.is_folder(&path);
+    let mut releases =
+        if is_folder { workspace.around(&path)? } else { workspace.of_file(typed)? };
+    pods::infer_operators(&mut releases);
+    if is_folder {
+        let is_inside = |release: &Release| {
+            path == workspace.root || release.inputs.iter().any(|input| input.starts_with(&path))
+        };
+        releases.retain(|release| {
+            is_inside(release) && overrides.chart.is_none_or(|chart| release.chart() == chart)
+        });
+    }
+    Ok(releases)
+}
+
+fn changed(workspace: &Workspace, typed: &[PathBuf]) -> Result<Vec<Release>> {
+    let paths: Vec<_> = typed.iter().map(|path| workspace.files.absolute(path)).collect();
+    let mut releases = workspace.within(&workspace.root, &paths)?;
+    pods::infer_operators(&mut releases);
+    let changed: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+    if workspace.config.as_ref().is_none_or(|config| !changed.contains(&*config.path)) {
+        releases.retain(|release| release.files_used().any(|path| changed.contains(path)));
+    }
+    Ok(releases)
+}

@@ -1,0 +1,148 @@
+//! `diff`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::flags::ReleaseFlags;
+use super::{Console, Verdict, select};
+use crate::failure::{Failure, Result};
+use crate::files::{Files, Revision};
+use crate::pods;
+use crate::project::{Overrides, Release, Stated, Workspace};
+use crate::report::{json, review_markdown, review_text};
+use crate::review::{self, Pair};
+use crate::rules::Settings;
+
+/// Show what a change does to the running release
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  raychart diff old.yaml values.yaml
+  raychart diff --base origin/main --format markdown
+  raychart diff values.yaml --old-version 1.4.2 --version 1.7.0")]
+pub struct Diff {
+    /// The file before the change; with --old-version, after it too
+    #[arg(required_unless_present = "base", conflicts_with = "base")]
+    old: Option<PathBuf>,
+    /// The file after the change
+    #[arg(required_unless_present_any = ["base", "old_version"])]
+    new: Option<PathBuf>,
+    /// Compare every release in the work tree with this Git revision
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The chart release before the change, to preview an upgrade
+    #[arg(long, value_name = "VERSION")]
+    old_version: Option<String>,
+    /// The format
+    #[arg(long, default_value = "human")]
+    format: Format,
+    /// Fail if anything changes
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    flags: ReleaseFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Human,
+    Markdown,
+    Json,
+}
+
+impl Diff {
+    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        let workspace = Workspace::open(files)?;
+        let overrides = self.flags.overrides(&workspace)?;
+        let pairs = match (&self.base, &self.old) {
+            (Some(revision), _) => self.against_revision(&workspace, revision, &overrides)?,
+            (None, Some(old)) => self.between_files(files, old, &overrides)?,
+            (None, None) => return Err(Failure::new("diff needs two files, or --base")),
+        };
+        if let ([Pair { new: Some(release), .. }], None) = (&pairs[..], &self.base) {
+            select::remark_assumptions(release, console);
+        }
+        let review = review::of(&pairs, &Settings::of(workspace.config.as_ref())?)?;
+        console.out = match self.format {
+            Format::Human => review_text::text(&review, console.out_palette),
+            Format::Markdown => review_markdown::text(&review),
+            Format::Json => json::text(&json::review(&review)),
+        };
+        Ok(Verdict::failing_if(
+            select::has_errors(&review.findings) || (self.exit_code && !review.changes.is_empty()),
+        ))
+    }
+
+    /// The two files are read alike, so the project file speaks for neither.
+    fn between_files(
+        &self,
+        files: &dyn Files,
+        old_path: &Path,
+        overrides: &Overrides,
+    ) -> Result<Vec<Pair>> {
+        let workspace = Workspace::without_config(files);
+        let mut old = workspace.of_file(old_path)?;
+        let mut new =
+            self.new.as_ref().map_or_else(|| Ok(old.clone()), |path| workspace.of_file(path))?;
+        if let ([old], [new]) = (&mut old[..], &mut new[..]) {
+            let has_keys = |release: &Release| !release.values(&release.layers).is_empty();
+            let chart = if has_keys(new) { new.chart() } else { old.chart() };
+            old.stated_chart.get_or_insert(chart);
+            new.stated_chart.get_or_insert(chart);
+        }
+        if old.is_empty() && new.is_empty() {
+            return Err(Failure::new("neither file holds a Ray release"));
+        }
+        let is_single = old.len() == 1 && new.len() == 1;
+        let pairs =
+            self.paired(old, new, overrides, if is_single { |_| "" } else { Release::short_id })?;
+        pairs.iter().flat_map(Pair::sides).try_for_each(select::require_known)?;
+        Ok(pairs)
+    }
+
+    fn against_revision(
+        &self,
+        workspace: &Workspace,
+        revision: &str,
+        overrides: &Overrides,
+    ) -> Result<Vec<Pair>> {
+        let revision = Revision::open(workspace.files, revision)?;
+        let found_in = |past: Workspace| {
+            Workspace { root: workspace.root.clone(), ..past }.within(&workspace.root, &[])
+        };
+        // A project file that was broken then must not stop the change that mends it.
+        let old = Workspace::open(&revision)
+            .and_then(found_in)
+            .or_else(|_| found_in(Workspace::without_config(&revision)))?;
+        self.paired(old, workspace.within(&workspace.root, &[])?, overrides, |release| &release.id)
+    }
+
+    fn paired(
+        &self,
+        mut old: Vec<Release>,
+        mut new: Vec<Release>,
+        overrides: &Overrides,
+        id: fn(&Release) -> &str,
+    ) -> Result<Vec<Pair>> {
+        for side in [&mut old, &mut new] {
+            pods::infer_operators(side);
+            side.iter_mut().for_each(|release| release.apply(overrides));
+            side.retain(|release| !release.is_off());
+        }
+        if let Some(version) = &self.old_version {
+            old.iter_mut().for_each(|release| {
+                release.version = Some(Stated::by_flag("--old-version", version))
+            });
+        }
+        let mut pairs = review::pair(old, new, id);
+        if let Some(only) = &self.flags.only {
+            let chosen =
+                select::only(pairs.iter().flat_map(Pair::sides).cloned().collect(), Some(only))?;
+            pairs.retain(|pair| {
+                pair.sides().any(|side| chosen.iter().any(|release| release.id == side.id))
+            });
+        }
+        Ok(pairs)
+    }
+}

@@ -1,0 +1,163 @@
+//! The flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::catalog::{Chart, Version};
+use crate::failure::{Failure, Result};
+use crate::files::Files;
+use crate::project::set::{self, Assignment, Kind};
+use crate::project::{Deployer, Layer, Overrides, PolicyFile, Stated, Workspace};
+use crate::yaml::{self, Node};
+
+/// As in Helm.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Values")]
+pub struct LayerFlags {
+    /// A further layer of values; - is standard input
+    #[arg(short = 'f', long = "values", value_name = "FILE", value_delimiter = ',')]
+    pub layers: Vec<PathBuf>,
+    /// Set values: a.b=1,c[0]=x
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Set values as text
+    #[arg(long, value_name = "KEY=TEXT")]
+    set_string: Vec<String>,
+    /// Set values from JSON
+    #[arg(long, value_name = "KEY=JSON")]
+    set_json: Vec<String>,
+    /// Set a value to a file's text
+    #[arg(long, value_name = "KEY=FILE")]
+    set_file: Vec<String>,
+    /// Set one value to text, commas and all
+    #[arg(long, value_name = "KEY=TEXT")]
+    set_literal: Vec<String>,
+    /// The chart release, or a range [default: the newest]
+    #[arg(long, value_name = "VERSION")]
+    version: Option<String>,
+    /// The namespace [default: default]
+    #[arg(short, long)]
+    namespace: Option<String>,
+    /// Whose output reaches the cluster [default: helm in another tool's file, else raychart]
+    #[arg(long, value_name = "WHO")]
+    deployed_by: Option<Deployer>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Where it runs")]
+pub struct SiteFlags {
+    /// The values of the operator that reconciles the cluster
+    #[arg(long, value_name = "FILE")]
+    operator: Option<PathBuf>,
+    /// The operator's version [default: its chart's, or the cluster chart's]
+    #[arg(long, value_name = "VERSION", value_parser = version)]
+    operator_version: Option<Version>,
+    /// The namespace's ResourceQuota, LimitRange and Namespace objects
+    #[arg(long, value_name = "FILE")]
+    policy: Vec<PathBuf>,
+}
+
+/// All that flags can say about a release.
+#[derive(Args, Default)]
+pub struct ReleaseFlags {
+    /// The chart [default: the keys decide]
+    #[arg(long, value_parser = chart)]
+    pub chart: Option<Chart>,
+    /// The release name [default: release-name]
+    #[arg(long, value_name = "NAME")]
+    pub release: Option<String>,
+    /// Pick a release by its id, where a file or the project has several
+    #[arg(long, value_name = "ID")]
+    pub only: Option<String>,
+    #[command(flatten)]
+    pub values: LayerFlags,
+    #[command(flatten)]
+    pub site: SiteFlags,
+}
+
+pub fn chart(text: &str) -> Result<Chart, String> {
+    Chart::from_reference(text)
+        .ok_or_else(|| "the charts are ray-cluster and kuberay-operator".into())
+}
+
+fn version(text: &str) -> Result<Version, String> {
+    Version::leading(text)
+        .or_else(|| Version::leading(&format!("{text}.0")))
+        .ok_or_else(|| "write a version such as 1.7.0".into())
+}
+
+impl ReleaseFlags {
+    /// Reads the files that the flags name.
+    pub fn overrides(&self, workspace: &Workspace) -> Result<Overrides> {
+        let (files, values, site) = (workspace.files, &self.values, &self.site);
+        let stated = |flag, text: &Option<String>| {
+            text.as_deref().filter(|text| !text.is_empty()).map(|text| Stated::by_flag(flag, text))
+        };
+        let mut overrides = Overrides {
+            chart: self.chart,
+            version: stated("--version", &values.version),
+            name: stated("--release", &self.release),
+            namespace: stated("--namespace", &values.namespace),
+            deployer: values.deployed_by,
+            operator: site
+                .operator
+                .as_ref()
+                .map(|path| workspace.operator(&files.named_text(path)?))
+                .transpose()?,
+            operator_version: site.operator_version,
+            policies: site
+                .policy
+                .iter()
+                .map(|path| PolicyFile::read(&files.named_text(path)?))
+                .collect::<Result<_>>()?,
+            ..Overrides::default()
+        };
+        for path in &values.layers {
+            overrides.add_file(&files.named_text(path)?);
+        }
+        for (kind, argument) in values.assignments() {
+            let mut assignments = set::parse_flag(kind, argument)?;
+            if kind == Kind::File {
+                assignments.iter_mut().try_for_each(|assignment| read_value(files, assignment))?;
+            }
+            overrides.layers.push(Layer::Set(assignments));
+        }
+        Ok(overrides)
+    }
+
+    /// Whether they describe a release without any other file.
+    pub fn stand_alone(&self) -> bool {
+        self.only.is_none() && (self.chart.is_some() || !self.values.layers.is_empty())
+    }
+}
+
+impl LayerFlags {
+    /// In the order that Helm applies them, whatever their order on the command line.
+    fn assignments(&self) -> impl Iterator<Item = (Kind, &String)> {
+        let kinds = [
+            (Kind::Json, &self.set_json),
+            (Kind::Typed, &self.set),
+            (Kind::Text, &self.set_string),
+            (Kind::File, &self.set_file),
+            (Kind::Literal, &self.set_literal),
+        ];
+        kinds
+            .into_iter()
+            .flat_map(|(kind, arguments)| arguments.iter().map(move |argument| (kind, argument)))
+    }
+}
+
+fn read_value(files: &dyn Files, assignment: &mut Assignment) -> Result<()> {
+    let read = |path: &Node| -> Result<Node, Failure> {
+        let text = files.named_text(Path::new(path.as_str().unwrap_or_default()))?;
+        Ok(Node::text(&*text.as_ref().map_err(yaml::Error::from)?.text, path.origin.clone()))
+    };
+    let paths = &assignment.node;
+    assignment.node = if paths.is_list() {
+        Node::list(paths.items().iter().map(read).collect::<Result<_>>()?, paths.origin.clone())
+    } else {
+        read(paths)?
+    };
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! `init`.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use clap::Args;
+use serde_json::{Map, Value, json};
+
+use super::{Console, Verdict, select};
+use crate::catalog::Chart;
+use crate::failure::{Failure, Result};
+use crate::files::{Files, paths, write};
+use crate::finding::wording::{all_of, counted};
+use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Release, Standing, Stated, Workspace};
+use crate::yaml::emit;
+
+/// Write raychart.yaml from the releases in this folder
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  raychart init
+  raychart init --version 1.4.2 --deployed-by raychart")]
+pub struct Init {
+    /// The chart release to pin for plain values files [default: the newest]
+    #[arg(long, value_name = "VERSION")]
+    version: Option<String>,
+    /// Who deploys plain values files
+    #[arg(long, value_name = "WHO", default_value = "helm")]
+    deployed_by: Deployer,
+}
+
+const HEADER: &str = "# raychart's project file. `raychart schema project` describes every key.\n";
+
+impl Init {
+    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        let folder = files.working_folder();
+        let path = folder.join(FILE_NAME);
+        if path.symlink_metadata().is_ok() {
+            return Err(Failure::new(format!("{FILE_NAME} is already here"))
+                .help("edit it, or remove it to start again"));
+        }
+        let workspace = Workspace { root: folder.to_owned(), ..Workspace::without_config(files) };
+        let (mut entries, mut taken) = (Map::new(), HashSet::new());
+        let found = workspace.within(folder, &[])?;
+        for release in found.iter().filter(|release| !release.is_off()) {
+            let Some(file) = release.declared_in.as_ref().or(release.inputs.last()) else {
+                continue;
+            };
+            let name = files.name(file);
+            let is_nested_alone = release.nest.is_some() && release.inputs.len() == 1;
+            if matches!(release.standing, Standing::Unchecked(_)) || is_nested_alone {
+                console.say(&format!(
+                    "left out {name}: its values cannot be worked out from it alone"
+                ));
+                continue;
+            }
+            let stem = release
+                .stated_name
+                .as_ref()
+                .map_or_else(|| stem(Path::new(&name), release.chart()), |name| slug(&name.text));
+            let id = (1..)
+                .map(|n| if n == 1 { stem.clone() } else { format!("{stem}-{n}") })
+                .find(|id| taken.insert(id.clone()))
+                .unwrap_or(stem);
+            let entry = if release.declared_in.is_some() || release.nest.is_some() {
+                console.say(&format!(
+                    "{id}: {} from {name}, which keeps its own version",
+                    release.chart()
+                ));
+                let has_several = found
+                    .iter()
+                    .filter(|other| other.id.split(':').next() == release.id.split(':').next())
+                    .count()
+                    > 1;
+                let select = has_several.then(|| ("select", release.short_id()));
+                [("from", &*name)].into_iter().chain(select).collect()
+            } else {
+                self.plain_entry(&id, &name, release, console)?
+            };
+            entries.insert(id, entry);
+        }
+        let count = counted(entries.len(), "release");
+        let text = emit::document(&json!({"formatVersion": FORMAT_VERSION, "releases": entries}));
+        write::all(files, &[(path, format!("{HEADER}{text}").into_bytes())])?;
+        console.say(&format!("wrote {FILE_NAME} with {count}"));
+        console.say("correct the guesses, list layers that belong together under one release, and add each namespace's policy");
+        Ok(Verdict::Pass)
+    }
+
+    fn plain_entry(
+        &self,
+        id: &str,
+        file: &str,
+        release: &Release,
+        console: &mut Console,
+    ) -> Result<Value> {
+        let release = Release {
+            version: self.version.as_ref().map(|version| Stated::by_flag("--version", version)),
+            ..release.clone()
+        };
+        select::require_known(&release)?;
+        let chart = release.pin().release();
+        let guesses = [
+            format!("version {}", chart.version),
+            format!("name {id}"),
+            "namespace default".into(),
+            format!("deployed by {}", emit::flow(&json!(self.deployed_by))),
+        ];
+        console.say(&format!("{id}: {} from {file}; guessed {}", chart.chart, all_of(guesses)));
+        Ok(
+            json!({"chart": chart.chart, "version": chart.version.to_string(), "name": id, "namespace": "default", "values": [file], "deployedBy": self.deployed_by}),
+        )
+    }
+}
+
+/// A name from the file's, or from its folder's where that says nothing.
+fn stem(path: &Path, chart: Chart) -> String {
+    let name = paths::file_name(path).split('.').next().unwrap_or_default();
+    let words = slug(name.trim_start_matches("values").trim_end_matches("values"));
+    let is_generic = matches!(&*words, "" | "ray" | "chart" | "kustomization");
+    let candidates = [
+        (!is_generic).then(|| words.clone()),
+        Some(slug(paths::file_name(paths::folder_of(path)))),
+        Some(chart.name().to_owned()),
+    ];
+    candidates
+        .into_iter()
+        .flatten()
+        .find(|name| name.starts_with(|c: char| c.is_ascii_lowercase()))
+        .unwrap_or_default()
+}
+
+fn slug(text: &str) -> String {
+    let lower = crate::kube::names::cut(text, 40).to_lowercase();
+    lower
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
+}

@@ -1,0 +1,56 @@
+//! `pods`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::flags::ReleaseFlags;
+use super::{Console, Verdict, select};
+use crate::failure::Result;
+use crate::files::Files;
+use crate::project::Workspace;
+use crate::report::{json, pod_table};
+use crate::rules::Examined;
+use crate::yaml::emit;
+
+/// Show the Pods that the operator will create, and what they reserve
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  raychart pods values.yaml
+  raychart pods values.yaml -n ml --policy quota.yaml --operator operator.yaml
+  raychart pods values.yaml --operator-version 0.6.0 -o json")]
+pub struct Pods {
+    /// A values file, or another tool's file that declares the release; - is standard input
+    values: Option<PathBuf>,
+    /// The format
+    #[arg(short = 'o', long = "output", value_name = "FORMAT", default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    flags: ReleaseFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Yaml,
+    Json,
+}
+
+impl Pods {
+    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        let workspace = Workspace::open(files)?;
+        let release = select::one(&workspace, self.values.as_deref(), &self.flags)?;
+        select::remark_assumptions(&release, console);
+        let Examined { subject, findings } = select::examine(&workspace, &release)?;
+        console.remark_findings(&findings);
+        console.remark_gaps(&findings);
+        let Some(subject) = subject else { return Ok(Verdict::Fail) };
+        console.out = match self.format {
+            Format::Table => pod_table::detailed(&subject, console.out_palette),
+            Format::Yaml => emit::document(&json::pods(&subject)),
+            Format::Json => json::text(&json::pods(&subject)),
+        };
+        Ok(Verdict::failing_if(select::has_errors(&findings)))
+    }
+}

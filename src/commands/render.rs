@@ -1,0 +1,253 @@
+//! `render`, and `template`: the same in Helm's spelling.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::flags::{self, LayerFlags, ReleaseFlags, SiteFlags};
+use super::{Console, Verdict, select};
+use crate::catalog::{Chart, ChartRelease};
+use crate::chart::{self, Manifest};
+use crate::failure::{Failure, Result};
+use crate::files::{Files, write};
+use crate::finding::wording::all_of;
+use crate::finding::{Finding, Severity};
+use crate::project::{Release, Workspace};
+use crate::rules::input::{invalid_value, not_checked, unfilled_variable};
+use crate::rules::{Examined, Subject};
+
+/// Print a release's manifests
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  raychart render values.yaml --release demo -n ml | kubectl apply -f -
+  raychart render base.yaml -f prod.yaml --set worker.replicas=0
+  raychart render --chart kuberay-operator -s templates/deployment.yaml
+  raychart render apps/ray.yaml --only search")]
+pub struct Render {
+    /// A values file, or another tool's file that declares the release; - is standard input
+    values: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    flags: ReleaseFlags,
+}
+
+/// Print a release's manifests, with the arguments of helm template
+#[derive(Args)]
+#[command(
+    allow_missing_positional = true,
+    after_help = "\
+Examples:
+  raychart template demo kuberay/ray-cluster -f values.yaml -n ml
+  raychart template operator kuberay-operator --version 1.4.2"
+)]
+pub struct Template {
+    /// The release name
+    name: Option<String>,
+    /// ray-cluster or kuberay-operator, with any repository before it
+    #[arg(value_parser = flags::chart)]
+    chart: Chart,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    values: LayerFlags,
+    #[command(flatten)]
+    site: SiteFlags,
+    #[command(flatten)]
+    _ignored: Ignored,
+}
+
+#[derive(Args)]
+struct Output {
+    /// The format; json is a v1 List
+    #[arg(short = 'o', long = "output", value_name = "FORMAT", default_value = "yaml")]
+    format: Format,
+    /// Print only this template's objects, such as templates/deployment.yaml
+    #[arg(short, long, value_name = "TEMPLATE")]
+    show_only: Vec<String>,
+    /// Write a file for each template below this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with = "format")]
+    output_dir: Option<PathBuf>,
+    /// Render whatever can be rendered, errors or not
+    #[arg(long, visible_alias = "skip-schema-validation")]
+    no_check: bool,
+    #[arg(long, hide = true)]
+    include_crds: bool,
+}
+
+/// Helm's flags that change nothing in these charts.
+#[derive(Args)]
+#[command(next_help_heading = "Accepted and ignored")]
+struct Ignored {
+    #[arg(long, value_name = "VERSION")]
+    kube_version: Option<String>,
+    #[arg(short, long, value_name = "API")]
+    api_versions: Vec<String>,
+    #[arg(long)]
+    skip_tests: bool,
+    #[arg(long)]
+    skip_crds: bool,
+    #[arg(long)]
+    no_hooks: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
+}
+
+impl Render {
+    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        let workspace = Workspace::open(files)?;
+        let release = select::one(&workspace, self.values.as_deref(), &self.flags)?;
+        self.output.render(&workspace, &release, console)
+    }
+}
+
+impl Template {
+    /// Like Helm, it reads no project file.
+    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        let Self { name, chart, output, values, site, .. } = self;
+        let workspace = Workspace::without_config(files);
+        let flags = ReleaseFlags { chart: Some(chart), release: name, only: None, values, site };
+        output.render(&workspace, &select::one(&workspace, None, &flags)?, console)
+    }
+}
+
+impl Output {
+    fn render(
+        &self,
+        workspace: &Workspace,
+        release: &Release,
+        console: &mut Console,
+    ) -> Result<Verdict> {
+        let chart = release.pin().release();
+        if self.include_crds {
+            return Err(
+                Failure::new("raychart does not hold KubeRay's CRDs").help(crd_advice(chart))
+            );
+        }
+        if release.is_off() {
+            console
+                .remark(&format!("{} is switched off, so there is nothing to render", release.id));
+            return Ok(Verdict::Pass);
+        }
+        select::remark_assumptions(release, console);
+        let Examined { subject, findings } = select::examine(workspace, release)?;
+        let findings: Vec<_> = findings
+            .into_iter()
+            .filter_map(|finding| self.weigh(finding, subject.as_ref()))
+            .collect();
+        findings.iter().for_each(|finding| console.remark_finding(finding));
+        let Some(subject) = subject.filter(|_| !select::has_errors(&findings)) else {
+            return Ok(Verdict::Fail);
+        };
+        let manifests = self.shown(chart::render(&subject.values)?)?;
+        match (&self.output_dir, self.format) {
+            (Some(folder), _) => {
+                write_out(workspace.files, folder, chart.chart, &manifests, console)?
+            }
+            (None, Format::Yaml) => console.out.extend(
+                manifests.iter().map(|manifest| manifest.document(&subject.values.identity.chart)),
+            ),
+            (None, Format::Json) => {
+                let items = manifests.iter().map(Manifest::to_json).collect::<Result<Vec<_>>>()?;
+                console.out = crate::report::json::text(
+                    &json!({"apiVersion": "v1", "kind": "List", "items": items}),
+                );
+            }
+        }
+        if chart.chart == Chart::KuberayOperator && self.show_only.is_empty() {
+            console.remark(&format!(
+                "the CRDs are left out, as by helm template; {}",
+                crd_advice(chart)
+            ));
+        }
+        Ok(Verdict::Pass)
+    }
+
+    /// What a finding means for a render. Of the notes, only those about what the output lacks matter.
+    fn weigh(&self, finding: Finding, subject: Option<&Subject>) -> Option<Finding> {
+        let is = |rule: &crate::rules::Rule| finding.rule == rule.name;
+        let is_left_out = |subject: &Subject| {
+            finding.key.as_ref().is_some_and(|key| subject.values.is_unrenderable(key))
+        };
+        let severity = match subject {
+            None if is(&not_checked::RULE) || finding.is_error() => Severity::Error,
+            Some(subject)
+                if (is(&unfilled_variable::RULE) || is(&invalid_value::RULE))
+                    && is_left_out(subject) =>
+            {
+                if self.no_check {
+                    Severity::Warning
+                } else {
+                    Severity::Error
+                }
+            }
+            _ if crate::rules::is_about_a_gap(&finding) => finding.severity,
+            _ if self.no_check || finding.severity == Severity::Note => return None,
+            _ => finding.severity,
+        };
+        Some(Finding { severity, ..finding })
+    }
+
+    /// In the order of the flags, as in Helm.
+    fn shown(&self, manifests: Vec<Manifest>) -> Result<Vec<Manifest>> {
+        if self.show_only.is_empty() {
+            return Ok(manifests);
+        }
+        let mut shown = Vec::new();
+        for pattern in &self.show_only {
+            let before = shown.len();
+            shown.extend(
+                manifests.iter().filter(|manifest| matches(pattern, &manifest.template)).cloned(),
+            );
+            if shown.len() == before {
+                let mut templates: Vec<_> =
+                    manifests.iter().map(|manifest| &manifest.template).collect();
+                templates.dedup();
+                return Err(Failure::new(format!("{pattern} renders nothing for these values"))
+                    .help(format!("the templates that do are {}", all_of(templates))));
+            }
+        }
+        Ok(shown)
+    }
+}
+
+/// `*` stands for any run of characters.
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));
+    between.is_some_and(|between| {
+        middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    })
+}
+
+fn crd_advice(chart: ChartRelease) -> String {
+    format!("get them with: helm show crds kuberay/kuberay-operator --version {}", chart.version)
+}
+
+fn write_out(
+    files: &dyn Files,
+    folder: &Path,
+    chart: Chart,
+    manifests: &[Manifest],
+    console: &mut Console,
+) -> Result<()> {
+    let folder = files.absolute(folder);
+    let mut contents: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
+    for manifest in manifests {
+        let path = folder.join(chart.name()).join(&manifest.template);
+        write::confine(files, &folder, &path)?;
+        contents.entry(path).or_default().extend(manifest.document(chart.name()).bytes());
+    }
+    let contents: Vec<_> = contents.into_iter().collect();
+    write::all(files, &contents)?;
+    contents.iter().for_each(|(path, _)| console.say(&format!("wrote {}", files.name(path))));
+    Ok(())
+}

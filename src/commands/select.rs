@@ -1,0 +1,135 @@
+//! Narrows what the files offer to the releases that a command is about.
+
+use std::path::Path;
+
+use super::Console;
+use super::flags::ReleaseFlags;
+use crate::failure::{Failure, Result};
+use crate::finding::Finding;
+use crate::finding::wording::{all_of, one_of};
+use crate::project::{Pin, Release, Workspace};
+use crate::rules::{self, Examined, Settings};
+
+/// The release of a command that takes `[VALUES]`, with the flags applied.
+pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -> Result<Release> {
+    let mut releases = match values {
+        Some(path) => {
+            let mut releases = workspace.of_file(path)?;
+            narrow_by_layers(workspace, &mut releases, path, flags);
+            releases
+        }
+        None if flags.only.is_some() => workspace.around(workspace.files.working_folder())?,
+        None if flags.stand_alone() => vec![of_flags()],
+        None => Some(workspace.declared()?)
+            .filter(|declared| !declared.is_empty())
+            .unwrap_or_else(|| vec![of_flags()]),
+    };
+    crate::pods::infer_operators(&mut releases);
+    let mut releases = only(releases, flags.only.as_deref())?;
+    if releases.len() > 1 {
+        releases.retain(|release| flags.chart.is_none_or(|chart| release.chart() == chart));
+    }
+    let holder = values.map_or("the project".into(), |path| path.display().to_string());
+    let mut release = match <[Release; 1]>::try_from(releases) {
+        Ok([release]) => release,
+        Err(none) if none.is_empty() => {
+            return Err(Failure::new(format!("{holder} holds no Ray release")).help(
+                "name a values file, or a file that deploys ray-cluster or kuberay-operator",
+            ));
+        }
+        Err(several) => {
+            return Err(Failure::new(format!("{holder} has {} releases", several.len()))
+                .help(format!("pick one with --only {}", one_of(ids(&several)))));
+        }
+    };
+    release.apply(&flags.overrides(workspace)?);
+    require_known(&release)?;
+    Ok(release)
+}
+
+/// A release that only flags describe.
+pub fn of_flags() -> Release {
+    Release { id: "-".into(), ..Release::default() }
+}
+
+/// Of the project's releases that use a file, those that have it and every `-f` file as layers.
+fn narrow_by_layers(
+    workspace: &Workspace,
+    releases: &mut Vec<Release>,
+    path: &Path,
+    flags: &ReleaseFlags,
+) {
+    for layer in [path].into_iter().chain(flags.values.layers.iter().map(AsRef::as_ref)) {
+        let layer = workspace.files.absolute(layer);
+        if releases.iter().any(|release| release.reads(&layer)) {
+            releases.retain(|release| release.reads(&layer));
+        }
+    }
+}
+
+/// `--only` takes an id, or the part of one after its file.
+pub fn only(mut releases: Vec<Release>, id: Option<&str>) -> Result<Vec<Release>> {
+    let Some(id) = id else { return Ok(releases) };
+    let tests: [fn(&Release) -> &str; 3] =
+        [|release| &release.id, Release::short_id, Release::name];
+    let Some(test) =
+        tests.into_iter().find(|test| releases.iter().any(|release| test(release) == id))
+    else {
+        let help = if releases.is_empty() {
+            "run raychart check to see what it finds".into()
+        } else {
+            format!("write {}", one_of(ids(&releases)))
+        };
+        return Err(Failure::new(format!("there is no release {id}")).help(help));
+    };
+    releases.retain(|release| test(release) == id);
+    Ok(releases)
+}
+
+fn ids(releases: &[Release]) -> impl Iterator<Item = &str> {
+    const MOST: usize = 20;
+    releases
+        .iter()
+        .map(|release| &*release.id)
+        .take(MOST)
+        .chain((releases.len() > MOST).then_some("another"))
+}
+
+/// Output for a guessed chart release would be taken for the truth.
+pub fn require_known(release: &Release) -> Result<()> {
+    let (Pin::Guessed(nearest), Some(version)) = (release.pin(), &release.version) else {
+        return Ok(());
+    };
+    let known = nearest.chart.releases().rev().map(|release| release.version);
+    Err(Failure::new(format!(
+        "{}: raychart does not know {} {}",
+        version.origin, nearest.chart, version.text
+    ))
+    .help(format!("upgrade raychart, or pass --version with one of {}", all_of(known))))
+}
+
+/// One line that names what nothing stated.
+pub fn remark_assumptions(release: &Release, console: &mut Console) {
+    let assumed = [
+        (release.version.is_none(), release.pin().release().to_string()),
+        (release.stated_name.is_none(), format!("release name {}", release.name())),
+        (release.stated_namespace.is_none(), format!("namespace {}", release.namespace())),
+    ];
+    let assumed =
+        all_of(assumed.into_iter().filter_map(|(is_assumed, what)| is_assumed.then_some(what)));
+    if !assumed.is_empty() {
+        console.remark(&format!("assuming {assumed}"));
+    }
+}
+
+/// One release through all the rules, with its findings settled.
+pub fn examine<'a>(workspace: &Workspace, release: &'a Release) -> Result<Examined<'a>> {
+    let mut examined = rules::examine(release);
+    examined.findings =
+        rules::settle(examined.findings, [release], &Settings::of(workspace.config.as_ref())?);
+    Ok(examined)
+}
+
+pub fn has_errors(findings: &[Finding]) -> bool {
+    findings.iter().any(Finding::is_error)
+}

@@ -1,0 +1,77 @@
+//! The JSON of `check`, `pods` and `diff`. Programs rely on every field.
+
+use serde_json::{Value, json};
+
+use crate::finding::{Finding, Span};
+use crate::review::size::Size;
+use crate::review::{Change, Review, Status};
+use crate::rules::Subject;
+use crate::values::credentials;
+
+pub fn text(value: &Value) -> String {
+    format!("{value:#}\n")
+}
+
+pub fn findings(findings: &[Finding]) -> Value {
+    let finding = |finding: &Finding| {
+        let in_file = finding.span.as_ref().filter(|span| !span.source.is_flag);
+        json!({
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "message": finding.message,
+            "help": finding.help,
+            "notes": finding.notes,
+            "file": in_file.map(|span| &span.source.name),
+            "line": in_file.map(Span::line),
+            "column": in_file.map(Span::column),
+            "release": finding.release,
+            "key": finding.key.as_ref().map(ToString::to_string),
+        })
+    };
+    findings.iter().map(finding).collect()
+}
+
+pub fn pods(subject: &Subject) -> Value {
+    let groups = subject.prediction.groups.iter().map(|group| {
+        let mut pod = group.pod.manifest(&group.name_prefix, subject.release.namespace());
+        credentials::mask_json(&mut pod);
+        json!({"name": group.name, "pods": group.counts, "requests": group.size.requests, "limits": group.size.limits, "pod": pod})
+    });
+    json!({"groups": groups.collect::<Value>()})
+}
+
+pub fn review(review: &Review) -> Value {
+    json!({"findings": findings(&review.findings), "changes": review.changes.iter().map(change).collect::<Value>()})
+}
+
+fn change(change: &Change) -> Value {
+    let (status, old_id) = match &change.status {
+        Status::Added => ("added", None),
+        Status::Removed => ("removed", None),
+        Status::Changed => ("changed", None),
+        Status::Renamed(old_id) => ("renamed", Some(old_id)),
+        Status::Unreadable => ("unreadable", None),
+    };
+    let size = |size: &Option<Size>| {
+        size.as_ref().map(|size| json!({"min": size.min, "desired": size.desired, "max": size.max}))
+    };
+    let consequences = change
+        .consequences
+        .iter()
+        .map(|c| json!({"effect": c.effect, "message": c.text, "help": c.advice}));
+    let fields =
+        change.fields.changes.iter().map(
+            |f| json!({"object": f.object, "path": f.path, "before": f.before, "after": f.after}),
+        );
+    json!({
+        "release": change.id,
+        "status": status,
+        "renamedFrom": old_id,
+        "consequences": consequences.collect::<Value>(),
+        "size": {"before": size(&change.before), "after": size(&change.after)},
+        "addedFindings": findings(&change.added),
+        "clearedFindings": findings(&change.cleared),
+        "fields": fields.collect::<Value>(),
+        "chartLabel": change.fields.version_labels.as_ref().map(|[before, after]| json!({"before": before, "after": after})),
+    })
+}

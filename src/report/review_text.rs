@@ -1,0 +1,130 @@
+//! A review for the terminal, and the wording that Markdown shares with it.
+
+use serde_json::Value;
+
+use super::{Ink, Palette, human};
+use crate::finding::Finding;
+use crate::finding::wording::{abridged, aligned, counted, printable};
+use crate::review::{Change, Effect, Fields, Review, Status, size};
+use crate::yaml::emit;
+
+pub fn text(review: &Review, palette: Palette) -> String {
+    let passed_over =
+        review.passed_over.iter().map(|finding| human::finding(finding, false, palette));
+    let changes = review.changes.iter().map(|change| self::change(change, palette) + "\n");
+    passed_over.chain(changes).chain([summary(review), "\n".into()]).collect()
+}
+
+fn change(change: &Change, palette: Palette) -> String {
+    let mut text = palette
+        .paint(Ink::Bold, &printable(&format!("{}: {}", change.id, status(&change.status))))
+        + "\n";
+    let mut section = |title: &str, body: String| {
+        if !body.is_empty() {
+            text.extend(["\n  ", title, "\n"]);
+            text.extend(body.lines().flat_map(|line| ["    ", line, "\n"]));
+        }
+    };
+    let consequences = change.consequences.iter().map(|consequence| {
+        let ink = match consequence.effect {
+            Effect::AtOnce => Ink::Green,
+            Effect::NewPodsOnly | Effect::Ignored => Ink::Yellow,
+            Effect::Refused | Effect::Stranded | Effect::Recreated => Ink::Red,
+        };
+        format!(
+            "{}: {}\n",
+            palette.paint(ink, consequence.effect.label()),
+            printable(&consequence.text)
+        )
+    });
+    section("On the running release", consequences.collect());
+    if change.status != Status::Unreadable {
+        let header = ["", "desired", "maximum"].map(str::to_owned).to_vec();
+        section(
+            "Requests",
+            aligned([header].into_iter().chain(size::comparison(
+                change.before.as_ref(),
+                change.after.as_ref(),
+                "->",
+            ))),
+        );
+    }
+    let line = |finding: &Finding| {
+        printable(&format!(
+            "{}[{}]: {}{}",
+            finding.severity,
+            finding.rule,
+            finding.message,
+            place(finding)
+        ))
+        .into_owned()
+            + "\n"
+    };
+    section(
+        "New findings",
+        change
+            .added
+            .iter()
+            .map(|finding| format!("{}  help: {}\n", line(finding), printable(&finding.help)))
+            .collect(),
+    );
+    section("Cleared findings", change.cleared.iter().map(line).collect());
+    let fields = field_lines(&change.fields).into_iter().map(|line| match line.chars().next() {
+        Some('-') => palette.paint(Ink::Red, &line) + "\n",
+        Some('+') => palette.paint(Ink::Green, &line) + "\n",
+        _ => line + "\n",
+    });
+    section("Fields", fields.collect());
+    text
+}
+
+pub(super) fn status(status: &Status) -> String {
+    match status {
+        Status::Added => "added".into(),
+        Status::Removed => "removed".into(),
+        Status::Changed => "changed".into(),
+        Status::Renamed(old_id) => format!("renamed from {old_id}"),
+        Status::Unreadable => "one side cannot be read, so only findings are compared".into(),
+    }
+}
+
+pub(super) fn place(finding: &Finding) -> String {
+    finding.span.as_ref().map(|span| format!(" ({})", span.place())).unwrap_or_default()
+}
+
+pub(super) fn summary(review: &Review) -> String {
+    match (review.compared, review.changes.len()) {
+        (0, _) => "found no Ray release to compare".into(),
+        (compared, 0) => format!("no change in {}", counted(compared, "release")),
+        (compared, changed) => format!("{changed} of {} changed", counted(compared, "release")),
+    }
+}
+
+/// In the style of a diff. Each line is printable and starts with `+`, `-`, `#` or a space.
+pub(super) fn field_lines(fields: &Fields) -> Vec<String> {
+    const LONGEST: usize = 300;
+    let shown = |value: &Value| abridged(&emit::flow(value), LONGEST).into_owned();
+    let mut lines: Vec<_> = fields
+        .version_labels
+        .iter()
+        .map(|[before, after]| format!("# every helm.sh/chart label: {before} -> {after}"))
+        .collect();
+    let mut object = "";
+    for change in &fields.changes {
+        if change.path.is_empty() {
+            lines.push(format!(
+                "{} {}",
+                if change.after.is_some() { '+' } else { '-' },
+                change.object
+            ));
+            continue;
+        }
+        if std::mem::replace(&mut object, &change.object) != change.object {
+            lines.push(format!("# {object}"));
+        }
+        lines.push(format!("  {}", abridged(&change.path, LONGEST)));
+        lines.extend(change.before.iter().map(|value| format!("-   {}", shown(value))));
+        lines.extend(change.after.iter().map(|value| format!("+   {}", shown(value))));
+    }
+    lines.into_iter().map(|line| printable(&line).into_owned()).collect()
+}

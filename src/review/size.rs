@@ -1,0 +1,76 @@
+//! How large a release is, at its three scales.
+
+use crate::kube::{Amounts, Quantity};
+use crate::pods::{Counts, Prediction};
+
+#[derive(PartialEq)]
+pub struct Size {
+    pub min: Total,
+    pub desired: Total,
+    /// `None` where a group has no ceiling.
+    pub max: Option<Total>,
+}
+
+#[derive(PartialEq, serde::Serialize)]
+pub struct Total {
+    pub pods: u64,
+    pub requests: Amounts,
+}
+
+impl Size {
+    pub fn of(prediction: &Prediction) -> Self {
+        let total = |count: fn(Counts) -> u64| {
+            let (pods, resources) = prediction.total(count);
+            Total { pods, requests: resources.requests }
+        };
+        let max = (!prediction.is_unbounded()).then(|| total(|counts| counts.max));
+        Self { min: total(|counts| counts.min), desired: total(|counts| counts.desired), max }
+    }
+}
+
+impl Total {
+    /// `Pods`, or a resource.
+    pub fn shown(&self, row: &str) -> String {
+        match row {
+            PODS => self.pods.to_string(),
+            resource => self.requests.get(resource).copied().map_or("0".into(), Quantity::rounded),
+        }
+    }
+}
+
+const PODS: &str = "Pods";
+
+/// Pods, CPU and memory, then whatever else any of these requests.
+pub fn rows<'a>(sizes: impl IntoIterator<Item = &'a Size>) -> Vec<&'a str> {
+    let mut others: Vec<_> = sizes
+        .into_iter()
+        .flat_map(|size| size.desired.requests.keys())
+        .map(String::as_str)
+        .collect();
+    others.sort_unstable();
+    others.dedup();
+    others.retain(|name| !matches!(*name, "cpu" | "memory"));
+    [PODS, "cpu", "memory"].into_iter().chain(others).collect()
+}
+
+/// A ceiling's figure, or the word for none.
+pub fn shown_at_max(size: &Size, row: &str) -> String {
+    size.max.as_ref().map_or("unbounded".into(), |total| total.shown(row))
+}
+
+/// A row for each of Pods and the resources: its name, then "a" or "a -> b" when desired and at
+/// the ceiling.
+pub fn comparison(before: Option<&Size>, after: Option<&Size>, arrow: &str) -> Vec<Vec<String>> {
+    let cell = |show: &dyn Fn(&Size) -> String| {
+        let [before, after] = [before, after].map(|size| size.map_or("0".into(), show));
+        if before == after { after } else { format!("{before} {arrow} {after}") }
+    };
+    let row = |name: &str| {
+        vec![
+            name.to_owned(),
+            cell(&|size| size.desired.shown(name)),
+            cell(&|size| shown_at_max(size, name)),
+        ]
+    };
+    rows(before.into_iter().chain(after)).into_iter().map(row).collect()
+}

@@ -1,0 +1,182 @@
+//! Snapshots: a file for each release, which a first line marks as raychart's.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::size::{self, Size};
+use crate::chart::{self, Manifest};
+use crate::failure::{Failure, Result};
+use crate::files::Files;
+use crate::finding::wording::{aligned, printable};
+use crate::kube::Side;
+use crate::rules::Subject;
+use crate::values::credentials;
+use crate::yaml::emit;
+
+const MARK: &str = "# raychart snapshot, format ";
+const FORMAT: &str = "1";
+
+/// Holds no line number, path or credential, so only a change in meaning changes it.
+pub fn text(subject: &Subject) -> Result<String> {
+    let (release, values) = (subject.release, &subject.values);
+    let mut text = format!("{MARK}{FORMAT}: {}\n", printable(&release.id));
+    let about = format!(
+        "{}, release {} in {}. Credentials are masked.",
+        values.chart,
+        release.name(),
+        release.namespace()
+    );
+    let unseen = release
+        .layers
+        .iter()
+        .filter_map(|layer| layer.out_of_reach())
+        .map(|what| format!("Left out: {}.", what.text));
+    let table = pod_table(subject);
+    for line in [about]
+        .into_iter()
+        .chain(unseen)
+        .chain([String::new()])
+        .chain(table.lines().map(str::to_owned))
+    {
+        text.extend([format!("# {}", printable(&line)).trim_end(), "\n"]);
+    }
+    for manifest in chart::render(values)? {
+        let mut object = manifest.to_json()?;
+        credentials::mask_json(&mut object);
+        text += &Manifest { yaml: emit::document(&object), ..manifest }
+            .document(&values.identity.chart);
+    }
+    Ok(text)
+}
+
+fn pod_table(subject: &Subject) -> String {
+    let size = Size::of(&subject.prediction);
+    let resources = &size::rows([&size])[1..];
+    let row = |first: [String; 4], amount: &dyn Fn(&str) -> String, last: String| -> Vec<String> {
+        first.into_iter().chain(resources.iter().map(|name| amount(name))).chain([last]).collect()
+    };
+    let mut rows = vec![row(
+        ["group", "min", "desired", "max"].map(Into::into),
+        &str::to_owned,
+        "containers".into(),
+    )];
+    for group in &subject.prediction.groups {
+        let counts = group.counts;
+        let max = if counts.is_unbounded() { "unbounded".into() } else { counts.max.to_string() };
+        let names: Vec<_> = group
+            .pod
+            .containers
+            .iter()
+            .map(|c| if c.is_init { format!("{} (init)", c.name) } else { c.name.clone() })
+            .collect();
+        let each =
+            |name: &str| group.size.get(Side::Requests, name).unwrap_or_default().to_string();
+        rows.push(row(
+            [group.name.clone(), counts.min.to_string(), counts.desired.to_string(), max],
+            &each,
+            names.join(", "),
+        ));
+    }
+    let pods = [
+        "total".into(),
+        size.min.pods.to_string(),
+        size.desired.pods.to_string(),
+        size::shown_at_max(&size, "Pods"),
+    ];
+    rows.push(row(pods, &|name| size.desired.shown(name), "(requests of all desired Pods)".into()));
+    aligned(rows)
+}
+
+/// What it takes to bring the folder up to date.
+pub struct Plan(pub Vec<Change>);
+
+pub struct Change {
+    pub path: PathBuf,
+    pub old: Option<String>,
+    /// `None` removes the file.
+    pub new: Option<String>,
+}
+
+impl Plan {
+    /// `wanted` has each release's id and text. A stale file stays if `is_kept` holds for its id.
+    pub fn of(
+        files: &dyn Files,
+        folder: &Path,
+        wanted: Vec<(&str, String)>,
+        is_kept: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let mut present = BTreeMap::new();
+        for path in files.walk(folder).into_iter().filter(|path| path.parent() == Some(folder)) {
+            present.extend(read(files, &path)?.map(|snapshot| (path, snapshot)));
+        }
+        let mut owners = HashMap::new();
+        let mut changes = Vec::new();
+        for (id, text) in wanted {
+            let path = folder.join(file_name(id));
+            if let Some(other) = owners.insert(path.to_string_lossy().to_lowercase(), id) {
+                return Err(Failure::new(format!(
+                    "{id} and {other} would share {}",
+                    files.name(&path)
+                ))
+                .help("give one of them another id in raychart.yaml"));
+            }
+            present.remove(&path);
+            let old = read(files, &path)?.map(|snapshot| snapshot.text);
+            if old.is_none() && files.is_file(&path) {
+                return Err(Failure::new(format!(
+                    "{} is not a snapshot, and is in the way of one",
+                    files.name(&path)
+                ))
+                .help("move it, or set snapshots in raychart.yaml"));
+            }
+            changes.extend((old.as_ref() != Some(&text)).then_some(Change {
+                path,
+                old,
+                new: Some(text),
+            }));
+        }
+        let stale = present.into_iter().filter(|(path, snapshot)| {
+            !is_kept(&snapshot.id) && *path == folder.join(file_name(&snapshot.id))
+        });
+        changes.extend(stale.map(|(path, snapshot)| Change {
+            path,
+            old: Some(snapshot.text),
+            new: None,
+        }));
+        Ok(Self(changes))
+    }
+}
+
+struct Stored {
+    id: String,
+    text: String,
+}
+
+/// `None` for a file that is not raychart's.
+fn read(files: &dyn Files, path: &Path) -> Result<Option<Stored>> {
+    let Some(Ok(source)) = files.is_file(path).then(|| files.text(path)).transpose()? else {
+        return Ok(None);
+    };
+    match source.line_text(1).strip_prefix(MARK).and_then(|rest| rest.split_once(": ")) {
+        None => Ok(None),
+        // Git may have checked it out with other line ends.
+        Some((FORMAT, id)) => {
+            Ok(Some(Stored { id: id.to_owned(), text: source.text.replace("\r\n", "\n") }))
+        }
+        Some((format, _)) => Err(Failure::new(format!(
+            "{} is a snapshot of format {format}, and this raychart writes {FORMAT}",
+            source.name
+        ))
+        .help("upgrade raychart")),
+    }
+}
+
+/// One path component, whatever the id holds.
+fn file_name(id: &str) -> String {
+    let id = id.replace(".yaml", "").replace(".yml", "");
+    let safe: String = id
+        .chars()
+        .map(|c| if c.is_alphanumeric() || matches!(c, '-' | '_') { c } else { '.' })
+        .collect();
+    format!("{}.yaml", crate::kube::names::cut(safe.trim_matches('.'), 200))
+}
