@@ -58,7 +58,7 @@ fn change(change: &Change) -> Value {
     let consequences = change
         .consequences
         .iter()
-        .map(|c| json!({"effect": c.effect, "message": c.text, "help": c.advice}));
+        .map(|c| json!({"effect": c.effect, "message": c.text, "help": c.warning.as_ref().map(|warning| &warning.help)}));
     let fields =
         change.fields.changes.iter().map(
             |f| json!({"object": f.object, "path": f.path, "before": f.before, "after": f.after}),

@@ -54,7 +54,15 @@ fn section(change: &Change, room: Room) -> String {
             Effect::NewPodsOnly | Effect::Ignored => "⚠️",
             Effect::Refused | Effect::Stranded | Effect::Recreated => "🛑",
         };
-        format!("{sign} **{}**: {}", consequence.effect.label(), escaped(&consequence.text))
+        let advice = consequence.warning.as_ref().map(|warning| {
+            format!("{}<br>help: {}", escaped(&place(warning)), escaped(&warning.help))
+        });
+        format!(
+            "{sign} **{}**: {}{}",
+            consequence.effect.label(),
+            escaped(&consequence.text),
+            advice.unwrap_or_default()
+        )
     });
     text += &list(consequences, room.remarks, "consequence");
     if change.status != Status::Unreadable {

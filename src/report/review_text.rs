@@ -31,10 +31,21 @@ fn change(change: &Change, palette: Palette) -> String {
             Effect::NewPodsOnly | Effect::Ignored => Ink::Yellow,
             Effect::Refused | Effect::Stranded | Effect::Recreated => Ink::Red,
         };
+        let warning = consequence.warning.as_ref().map(|warning| {
+            let advice = format!(
+                "  {}[{}]: {}{}",
+                warning.severity,
+                warning.rule,
+                warning.help,
+                place(warning)
+            );
+            printable(&advice).into_owned() + "\n"
+        });
         format!(
-            "{}: {}\n",
+            "{}: {}\n{}",
             palette.paint(ink, consequence.effect.label()),
-            printable(&consequence.text)
+            printable(&consequence.text),
+            warning.unwrap_or_default()
         )
     });
     section("On the running release", consequences.collect());

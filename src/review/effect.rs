@@ -1,11 +1,13 @@
 //! What a change does to a live release, and the warnings that follow from that.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::{Fields, cluster_effects, operator_effects};
 use crate::finding::wording::counted;
 use crate::finding::{Finding, Key};
-use crate::rules::change::{change_not_applied, pods_stranded};
+use crate::rules::change::{self, change_not_applied, pods_stranded};
 use crate::rules::{Drafts, Subject};
 use crate::values::Typed;
 
@@ -37,8 +39,8 @@ impl Effect {
 pub struct Consequence {
     pub effect: Effect,
     pub text: String,
-    /// What to do about it, where the change does not simply happen.
-    pub advice: Option<String>,
+    /// Where the change does not simply happen.
+    pub warning: Option<Finding>,
 }
 
 #[derive(Default)]
@@ -92,7 +94,7 @@ impl Effects {
     }
 
     pub fn add(&mut self, effect: Effect, text: String) {
-        self.consequences.push(Consequence { effect, text, advice: None });
+        self.consequences.push(Consequence { effect, text, warning: None });
     }
 
     /// Also a warning, at a key of the new side.
@@ -103,14 +105,28 @@ impl Effects {
             &change_not_applied::RULE
         };
         self.drafts.of(rule).warning(&text, advice).at(key).as_written();
-        self.consequences.push(Consequence { effect, text, advice: Some(advice.into()) });
+        self.add(effect, text);
     }
 
+    /// The consequences, and the warnings for `attach` once they are settled.
     pub fn finish(mut self, new: Option<&Subject>) -> (Vec<Consequence>, Vec<Finding>) {
         self.consequences.sort_by_key(|consequence| consequence.effect);
         (
             self.consequences,
             new.map(|new| self.drafts.locate(new.release, Some(new))).unwrap_or_default(),
         )
+    }
+}
+
+/// Moves each warning about the change out of `findings`, to its consequence.
+pub(super) fn attach(consequences: &mut [Consequence], findings: &mut Vec<Finding>) {
+    let is_about_change =
+        |finding: &mut Finding| change::RULES.iter().any(|rule| rule.name == finding.rule);
+    let mut warnings: HashMap<_, _> = findings
+        .extract_if(.., is_about_change)
+        .map(|warning| (warning.message.clone(), warning))
+        .collect();
+    for consequence in consequences {
+        consequence.warning = warnings.remove(&consequence.text);
     }
 }

@@ -101,18 +101,20 @@ fn compare(pair: &Pair, settings: &Settings) -> Result<(Option<Change>, Vec<Find
         fields = Fields::between(old.as_ref(), new.as_ref())?;
         effects.add_all(old.as_ref(), new.as_ref(), &fields);
     }
-    let (consequences, warnings) = effects.finish(new.as_ref());
+    let (mut consequences, warnings) = effects.finish(new.as_ref());
     findings.extend(warnings);
     let old_findings = rules::settle(old_findings, &pair.old, settings);
     let findings = rules::settle(findings, &pair.new, settings);
     let size = |side: &Option<Subject>| side.as_ref().map(|subject| Size::of(&subject.prediction));
+    let mut added = missing_from(&old_findings, &findings);
+    effect::attach(&mut consequences, &mut added);
     let change = Change {
         id: pair.sides().next_back().map(|release| release.id.clone()).unwrap_or_default(),
         status: if is_readable { pair.status() } else { Status::Unreadable },
         consequences,
         before: size(&old),
         after: size(&new),
-        added: missing_from(&old_findings, &findings),
+        added,
         cleared: missing_from(&findings, &old_findings),
         fields,
     };

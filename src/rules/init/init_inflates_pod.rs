@@ -32,7 +32,13 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             continue;
         };
         let running = |resource| group.pod.running(Side::Requests, resource);
-        if resources.iter().any(|resource| wrong_unit::is_implausible(resource, running(resource)))
+        // A Ray container with no size, or a mistyped one, is another rule's to report.
+        let is_unsized = from.role == Role::Injected
+            && resources.iter().all(|resource| running(resource).is_zero());
+        if is_unsized
+            || resources
+                .iter()
+                .any(|resource| wrong_unit::is_implausible(resource, running(resource)))
         {
             continue;
         }

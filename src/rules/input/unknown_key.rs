@@ -38,8 +38,10 @@ fn check(subject: &Subject, out: &mut Drafts) {
         .map(|ignored| &ignored.key)
     {
         let node = values.written.at(key).cloned().unwrap_or_default();
-        let advice = advice(chart, key, &node);
-        let is_idle = node.is_empty() || values.is_dormant(key) || is_left_over(key, &node);
+        let left_over = is_left_over(key, &node)
+            .then(|| "remove it: it is left over from an old chart".to_owned());
+        let is_idle = node.is_empty() || values.is_dormant(key) || left_over.is_some();
+        let advice = left_over.or_else(|| advice(chart, key, &node));
         let severity = if is_idle || subject.release.is_approximate() {
             Severity::Note
         } else {
@@ -68,6 +70,9 @@ fn advice(chart: Chart, key: &Key, node: &Node) -> Option<String> {
     let (root, here) = (chart.shape(), chart.shape().at(&parent)?);
     let successor = SUCCESSORS.iter().find(|(old, _)| *old == name).map(|&(_, new)| new);
     let sibling = nearest(name, here.names()).or(successor.filter(|new| here.field(new).is_some()));
+    let is_longer_form =
+        |own: &&str| name.len() > 4 && own.to_lowercase().ends_with(&name.to_lowercase());
+    let sibling = sibling.or_else(|| here.names().find(is_longer_form));
     if let Some(sibling) = sibling {
         return Some(format!("write {}", parent.child(sibling)));
     }

@@ -1,3 +1,4 @@
+use crate::kube::Quantity;
 use crate::pods::{Demand, Kind};
 use crate::rules::prelude::*;
 
@@ -35,7 +36,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         if let Some(first) = now.first() {
             let message = format!(
                 "quota {name} will refuse part of this release: it needs {}",
-                list(&now, |d| d.desired.to_string())
+                list(&now, |d| shown(d.desired, d))
             );
             blame(
                 subject,
@@ -47,7 +48,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         }
         if let Some(first) = at_ceiling.first() {
             let needs = list(&at_ceiling, |d| {
-                if d.is_unbounded { "without bound, out".into() } else { d.max.to_string() }
+                if d.is_unbounded { "without bound, out".into() } else { shown(d.max, d) }
             });
             let is_meant = subject.values.cluster().is_some_and(|cluster| {
                 cluster.is_autoscaled()
@@ -68,7 +69,9 @@ fn check(subject: &Subject, out: &mut Drafts) {
             );
         }
         if let Some(first) = crowded.first() {
-            let needs = list(&crowded, |d| format!("{} beside {} in use, out", d.desired, d.used));
+            let needs = list(&crowded, |d| {
+                format!("{} beside {} in use, out", d.desired.rounded(), d.used.rounded())
+            });
             let message = format!("quota {name} may have no room: this release needs {needs}");
             let draft = out.warning(message, "free some of the quota, or raise it");
             blame(
@@ -78,6 +81,16 @@ fn check(subject: &Subject, out: &mut Drafts) {
                 draft.because("what is in use may already include this release"),
             );
         }
+    }
+}
+
+/// Rounded, unless that would hide that it is over.
+fn shown(amount: Quantity, demand: &Demand) -> String {
+    let rounded = amount.rounded();
+    if rounded.parse().is_ok_and(|rounded: Quantity| rounded > demand.hard) {
+        rounded
+    } else {
+        amount.to_string()
     }
 }
 
