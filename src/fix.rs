@@ -43,7 +43,8 @@ pub fn apply(files: &dyn Files, select: &Select, settings: &Settings) -> Result<
     Ok(fixed)
 }
 
-fn plan(
+/// The new bytes of each file, and the findings that they fix.
+pub fn plan(
     files: &dyn Files,
     select: &Select,
     settings: &Settings,

@@ -12,6 +12,8 @@ mod failure;
 mod files;
 mod finding;
 mod fix;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod kube;
 mod pods;
 mod project;

@@ -18,7 +18,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn flag(self) -> &'static str {
+    pub fn flag(self) -> &'static str {
         match self {
             Self::Json => "--set-json",
             Self::Typed => "--set",

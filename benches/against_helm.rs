@@ -1,0 +1,193 @@
+//! Whole processes, interleaved with Helm, as ratios of one run.
+//!
+//!     cargo bench -- CHARTS [CLUSTER_VALUES OPERATOR_VALUES]
+//!
+//! CHARTS holds KubeRay's `ray-cluster` and `kuberay-operator` folders. It needs `helm` and GNU
+//! `time` on PATH.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Instant;
+
+const RAYCHART: &str = env!("CARGO_BIN_EXE_raychart");
+
+#[derive(Clone)]
+struct Job(Vec<String>);
+
+impl Job {
+    fn new(words: &[&dyn AsRef<Path>]) -> Self {
+        Self(words.iter().map(|word| word.as_ref().display().to_string()).collect())
+    }
+
+    fn seconds(&self) -> f64 {
+        let mut command = Command::new(&self.0[0]);
+        command.args(&self.0[1..]).stdout(Stdio::null()).stderr(Stdio::null());
+        let start = Instant::now();
+        let status = command.status().expect("the program starts");
+        assert!(status.success(), "{:?} failed", self.0);
+        start.elapsed().as_secs_f64()
+    }
+
+    fn peak_kib(&self) -> f64 {
+        let mut command = Command::new("time");
+        let output = command
+            .args(["-f", "%M"])
+            .args(&self.0)
+            .stdout(Stdio::null())
+            .output()
+            .expect("GNU time starts");
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .last()
+            .and_then(|line| line.parse().ok())
+            .expect("GNU time prints KiB")
+    }
+}
+
+/// The medians of two jobs that take turns.
+fn medians(rounds: usize, jobs: [&Job; 2], measure: fn(&Job) -> f64) -> [f64; 2] {
+    let samples: Vec<[f64; 2]> = (0..=rounds).map(|_| jobs.map(measure)).skip(1).collect();
+    [0, 1].map(|job| {
+        let mut own: Vec<f64> = samples.iter().map(|round| round[job]).collect();
+        own.sort_by(f64::total_cmp);
+        own[own.len() / 2]
+    })
+}
+
+fn write(path: PathBuf, text: &str) -> PathBuf {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, text).unwrap();
+    path
+}
+
+fn cluster_values(n: usize) -> String {
+    format!(
+        "image: {{tag: 2.52.0-py3{n}}}\nhead:\n  enableInTreeAutoscaling: true\n  rayStartParams: {{num-cpus: \"0\"}}\n\
+         worker:\n  groupName: cpu{n}\n  maxReplicas: {}\n  labels: {{team: t{n}}}\n  containerEnv:\n    - {{name: SHARD, value: \"{n}\"}}\n  \
+         resources:\n    limits: {{cpu: 4, memory: {}Gi}}\n  initContainers:\n    - name: fetch\n      image: fetch:{n}\n      \
+         resources: {{limits: {{cpu: 100m, memory: 64Mi}}}}\nadditionalWorkerGroups:\n  gpu:\n    maxReplicas: 4\n    \
+         resources: {{limits: {{cpu: 8, memory: 32Gi, nvidia.com/gpu: 1}}}}\n    tolerations: [{{key: nvidia.com/gpu, operator: Exists}}]\n",
+        n % 50 + 1,
+        n % 60 + 1
+    )
+}
+
+/// A manifest, another chart's values or a CI file, of about a kilobyte.
+fn unrelated(n: usize) -> String {
+    let variables: String =
+        (0..20).map(|i| format!("    - name: SETTING_{i}\n      value: \"{n}\"\n")).collect();
+    match n % 3 {
+        0 => format!(
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: web{n}}}\nspec:\n  containers:\n  - name: web\n    env:\n{variables}"
+        ),
+        1 => format!(
+            "replicaCount: 2\nimage: {{repository: web, tag: v{n}}}\nservice: {{port: 80}}\nextraEnv:\n{variables}"
+        ),
+        _ => format!("on: [push]\njobs:\n  build{n}:\n    steps:\n{variables}"),
+    }
+}
+
+fn folder(root: &Path, name: &str, count: usize, text: fn(usize) -> String) -> Job {
+    for n in 0..count {
+        write(root.join(format!("{name}/{}/{n}.yaml", n / 20)), &text(n));
+    }
+    Job::new(&[&RAYCHART, &"check", &root.join(name)])
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<PathBuf> =
+        std::env::args_os().skip(1).filter(|word| word != "--bench").map(Into::into).collect();
+    let Some(charts) = arguments.first() else {
+        eprintln!("usage: cargo bench -- CHARTS [CLUSTER_VALUES OPERATOR_VALUES]");
+        return ExitCode::FAILURE;
+    };
+    let scratch = tempfile::tempdir().unwrap();
+    let root = scratch.path();
+    let given = |position: usize, name: &str, text: &str| {
+        arguments.get(position).cloned().unwrap_or_else(|| write(root.join(name), text))
+    };
+    let values = [
+        ("ray-cluster", given(1, "cluster.yaml", &cluster_values(1))),
+        (
+            "kuberay-operator",
+            given(
+                2,
+                "operator.yaml",
+                "watchNamespace: [a, b]\nresources: {limits: {memory: 1Gi}}\n",
+            ),
+        ),
+    ];
+    println!("| Work | Result |\n|---|---|");
+    let helms = values.map(|(chart, file)| {
+        let helm = Job::new(&[&"helm", &"template", &"demo", &charts.join(chart), &"-f", &file]);
+        let ours =
+            Job::new(&[&RAYCHART, &"render", &file, &"--chart", &chart, &"--release", &"demo"]);
+        let [slow, fast] = medians(101, [&helm, &ours], Job::seconds);
+        let [large, small] = medians(5, [&helm, &ours], Job::peak_kib);
+        println!(
+            "| `render`, {chart} | {:.1} times as fast ({:.1} ms against {:.0} ms) |",
+            slow / fast,
+            fast * 1e3,
+            slow * 1e3
+        );
+        println!(
+            "| Its peak memory | 1/{:.1} of Helm's ({:.1} MiB against {:.0} MiB) |",
+            large / small,
+            small / 1024.0,
+            large / 1024.0
+        );
+        helm
+    });
+    let (hundred, thousand) = (
+        folder(root, "hundred", 100, cluster_values),
+        folder(root, "thousand", 1000, cluster_values),
+    );
+    for (work, job) in [
+        ("1,000 different values files", &thousand),
+        ("10,000 unrelated YAML files", &folder(root, "unrelated", 10_000, unrelated)),
+    ] {
+        let [helm, ours] = medians(11, [&helms[0], job], Job::seconds);
+        println!("| `check` of {work} | the time of {:.1} Helm runs |", ours / helm);
+    }
+    let sized = |command: &str, head: &str, line: fn(usize) -> String| {
+        [1000, 10_000].map(|count| {
+            let text = head.to_owned() + &(0..count).map(line).collect::<String>();
+            Job::new(&[
+                &RAYCHART,
+                &command,
+                &write(root.join(format!("{}-{count}.yaml", head.len())), &text),
+            ])
+        })
+    };
+    for (what, [small, large]) in [
+        (
+            "groups (1,000 to 10,000)",
+            sized("render", "additionalWorkerGroups:\n", |n| {
+                format!("  g{n}: {{replicas: 0, maxReplicas: 2}}\n")
+            }),
+        ),
+        (
+            "env entries (1,000 to 10,000)",
+            sized("render", "worker:\n  containerEnv:\n", |n| {
+                format!("    - {{name: V{n}, value: v{n}}}\n")
+            }),
+        ),
+        (
+            "findings (1,000 to 10,000)",
+            sized("check", "worker:\n", |n| format!("  unknown{n}: 1\n")),
+        ),
+        ("files (100 to 1,000)", [hundred, thousand]),
+    ] {
+        let growth = |rounds, measure| {
+            let [small, large] = medians(rounds, [&small, &large], measure);
+            large / small
+        };
+        println!(
+            "| Ten times the {what} | {:.1} times the time, {:.1} times the memory |",
+            growth(9, Job::seconds),
+            growth(1, Job::peak_kib)
+        );
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,1 @@
+watchNamespace: [staging, prod]

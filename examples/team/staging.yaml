@@ -1,0 +1,3 @@
+worker:
+  replicas: 0
+  minReplicas: 0

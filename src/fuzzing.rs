@@ -1,0 +1,124 @@
+//! What the targets in `fuzz/` run. Each panics where a promise is broken.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::commands::{self, Console};
+use crate::files::{Files, Overlay};
+use crate::finding::{Encoding, Source};
+use crate::kube::Quantity;
+use crate::project::{Workspace, set};
+use crate::rules::Settings;
+use crate::{fix, yaml};
+
+/// An empty folder, so that no input can reach the disk.
+struct Nothing;
+
+impl Files for Nothing {
+    fn working_folder(&self) -> &Path {
+        Path::new("/project")
+    }
+
+    fn bytes(&self, _: &Path) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn is_file(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn is_folder(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn walk(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn git_root(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+/// Lines of `-- name --` start files, as in `tests/cases`. Without one, it is all `values.yaml`.
+fn project(data: &[u8]) -> Overlay<'static> {
+    let mut project = Overlay { beneath: &Nothing, files: Default::default() };
+    let mut name = "values.yaml".to_owned();
+    for line in data.split_inclusive(|&byte| byte == b'\n') {
+        match line.strip_prefix(b"-- ").and_then(|rest| rest.strip_suffix(b" --\n")) {
+            Some(next) => name = String::from_utf8_lossy(next).into_owned(),
+            None if line.starts_with(b"$ ") => {}
+            None => {
+                project.files.entry(Nothing.working_folder().join(&name)).or_default().extend(line)
+            }
+        }
+    }
+    project
+}
+
+fn run(files: &dyn Files, arguments: &[&str]) -> u8 {
+    let mut console = Console::default();
+    let code =
+        commands::run(["raychart"].iter().chain(arguments).map(Into::into), files, &mut console);
+    assert!(
+        !console.err.contains("built-in template") && !console.err.contains("cannot read back"),
+        "{}",
+        console.err
+    );
+    code
+}
+
+/// Whatever parses is written back as YAML that means the same.
+pub fn yaml(data: &[u8]) {
+    let parse = |text| yaml::parse(&Source::new(String::new(), None, text, Encoding::Utf8));
+    for document in parse(String::from_utf8_lossy(data).into_owned()).unwrap_or_default() {
+        let meaning = serde_json::json!({"document": document});
+        match parse(yaml::emit::document(&meaning)) {
+            Ok(again) => assert_eq!(serde_json::json!(again), serde_json::json!([meaning])),
+            Err(error) => assert_eq!(error.kind, yaml::ErrorKind::OverLimit, "{error}"),
+        }
+    }
+}
+
+/// Any argument of any `--set` flag renders, or is refused.
+pub fn set(data: &[u8]) {
+    let Some((kind, argument)) = data.split_first() else { return };
+    let argument = String::from_utf8_lossy(argument);
+    let kinds = [set::Kind::Typed, set::Kind::Text, set::Kind::Json, set::Kind::Literal];
+    let flag = format!("{}={argument}", kinds[usize::from(kind % 4)].flag());
+    run(&project(b""), &["render", "--no-check", "-o", "json", &flag]);
+}
+
+/// An amount is printed as one that reads back the same.
+pub fn quantity(data: &[u8]) {
+    if let Ok(amount) = String::from_utf8_lossy(data).parse::<Quantity>() {
+        assert_eq!(amount.to_string().parse(), Ok(amount));
+        assert!(!amount.times(u64::MAX).rounded().is_empty());
+    }
+}
+
+/// Any folder can be checked.
+pub fn gitops(data: &[u8]) {
+    run(&project(data), &["check", "."]);
+}
+
+/// Fixed files still render what they did, and have nothing left to fix.
+pub fn fix(data: &[u8]) {
+    let select = |files: &dyn Files, _: &[PathBuf]| {
+        let chosen = Workspace::without_config(files).of_file(Path::new("values.yaml"))?;
+        Ok(fix::Selection { chosen, others: Vec::new() })
+    };
+    let before = project(data);
+    let Ok((files, _)) = fix::plan(&before, &select, &Settings::default()) else { return };
+    let after = Overlay { beneath: &before, files };
+    let render = |files| {
+        run(
+            files,
+            &["render", "values.yaml", "--no-check", "--deployed-by", "raychart", "-o", "json"],
+        )
+    };
+    assert_eq!(render(&before), render(&after));
+    let (_, left) =
+        fix::plan(&after, &select, &Settings::default()).expect("the fixed files can be read");
+    assert!(left.is_empty(), "a second run would fix more");
+}

@@ -1,0 +1,95 @@
+//! Past a limit raychart refuses and names it, and just below it finishes, in 512 MiB.
+
+use crate::support::{Project, Run};
+
+const CAP: &str = "ulimit -v 524288 2>/dev/null";
+const MIB: usize = 1 << 20;
+
+fn render(values: String) -> Run {
+    Project::with("values.yaml", values).shell(&format!("{CAP}; raychart render values.yaml"))
+}
+
+#[track_caller]
+fn assert_refused(run: Run, limit: &str) {
+    assert!(
+        run.code > 0 && run.out.is_empty() && run.err.contains(limit),
+        "{}: {}",
+        run.code,
+        run.err
+    );
+}
+
+#[test]
+fn a_file_of_16_mib() {
+    let of_size = |bytes: usize| format!("annotations:\n  a: {}\n", "x".repeat(bytes - 19));
+    assert!(render(of_size(16 * MIB)).success().out.len() > 15 * MIB);
+    assert_refused(render(of_size(16 * MIB + 1)), "16 MiB");
+}
+
+#[test]
+fn endless_standard_input() {
+    assert_refused(
+        Project::new().shell(&format!("{CAP}; yes 'a: b' | raychart render -")),
+        "16 MiB",
+    );
+}
+
+#[test]
+fn nesting_of_128_levels() {
+    let of_depth =
+        |levels: usize| format!("x-deep: {}{}\n", "[".repeat(levels - 1), "]".repeat(levels - 1));
+    render(of_depth(128)).success();
+    assert_refused(render(of_depth(129)), "128 levels");
+    assert_refused(render(of_depth(1_000_000)), "128 levels");
+    let through_aliases: String =
+        (1..200).map(|n| format!("x-{n}: &a{n} [*a{}]\n", n - 1)).collect();
+    assert_refused(render(format!("x-0: &a0 []\n{through_aliases}")), "128 levels");
+}
+
+#[test]
+fn a_million_nodes() {
+    let arguments = |count: usize| format!("head:\n  args:\n{}", "  - a\n".repeat(count));
+    assert!(render(arguments(999_990)).success().out.len() > 999_990);
+    assert_refused(render(arguments(1_000_000)), "1,000,000 nodes");
+}
+
+#[test]
+fn a_million_nodes_in_maps() {
+    let variables: String =
+        (0..199_990).map(|n| format!("  - {{name: V{n}, value: v}}\n")).collect();
+    assert!(
+        render(format!("worker:\n  containerEnv:\n{variables}")).success().out.contains("V199989")
+    );
+}
+
+#[test]
+fn aliases_that_multiply() {
+    let bomb = |seed: &str, levels: usize| {
+        let doubled: String =
+            (1..levels).map(|n| format!("x-{n}: &a{n} [*a{m}, *a{m}]\n", m = n - 1)).collect();
+        format!("x-0: &a0 {seed}\n{doubled}")
+    };
+    assert_refused(render(bomb("a", 40)), "1,000,000 nodes");
+    assert_refused(render(bomb(&"a".repeat(MIB), 12)), "64 MiB");
+}
+
+#[test]
+fn a_set_index_of_65536() {
+    let set =
+        |index| Project::new().shell(&format!("{CAP}; raychart render --set 'x-list[{index}]=a'"));
+    set(65_536).success();
+    assert_refused(set(65_537), "65,536");
+}
+
+#[test]
+fn link_loops_pipes_and_binary_files_in_a_folder_do_no_harm() {
+    let project = Project::with("ray/values.yaml", "worker: {groupName: cpu}\n");
+    project.write("binary.yaml", [0, 159, 146, 150, 0, 0, 255]);
+    project.write(
+        "helmfile.yaml",
+        "releases:\n  - {name: a, chart: kuberay/ray-cluster, values: [pipe.yaml, loop.yaml]}\n",
+    );
+    project.shell("mkfifo pipe.yaml && ln -s loop.yaml loop.yaml && ln -s .. ray/up && ln -s /dev/zero zero.yaml").success();
+    assert!(project.run("check").success().out.ends_with("checked 2 releases: 2 notes\n"));
+    project.run("check --changed pipe.yaml loop.yaml zero.yaml binary.yaml ray").success();
+}

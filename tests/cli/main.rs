@@ -1,0 +1,10 @@
+//! Tests through the binary that need no other program than a shell.
+
+mod cases;
+mod docs;
+mod faults;
+mod limits;
+mod properties;
+mod saved_files;
+#[path = "../support/mod.rs"]
+mod support;

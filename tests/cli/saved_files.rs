@@ -1,0 +1,114 @@
+//! Files as people save them give the clean file's result, or a message that names the cause.
+
+use serde_json::Value;
+
+use crate::support::Project;
+
+const FILES: [(&str, &str); 4] = [
+    (
+        "raychart.yaml",
+        "formatVersion: 1\nreleases:\n  a:\n    values: [values.yaml]\n    policy: [policy.yaml]\n  b:\n    from: app.yaml\n",
+    ),
+    ("values.yaml", "# café\nworker:\n  replicas: 4\n  labels: {é: ü}\n  replica: 3\n"),
+    ("policy.yaml", "kind: ResourceQuota\nmetadata:\n  name: team\nspec:\n  hard:\n    pods: 3\n"),
+    (
+        "app.yaml",
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: b}\nspec:\n  source:\n    chart: ray-cluster\n    \
+         targetRevision: 1.7.0\n    helm:\n      values: |\n\n        worker:\n          maxReplica: 6\n",
+    ),
+];
+
+/// A name, the lines that it adds at the top, and the change.
+type Variant = (&'static str, u64, fn(&str) -> Vec<u8>);
+
+const VARIANTS: [Variant; 11] = [
+    ("byte-order mark", 0, |text| format!("\u{feff}{text}").into()),
+    ("UTF-16LE", 0, |text| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+    ("UTF-16BE", 0, |text| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect()
+    }),
+    ("UTF-16 without a mark", 0, |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+    ("CRLF", 0, |text| text.replace('\n', "\r\n").into()),
+    ("CR", 0, |text| text.replace('\n', "\r").into()),
+    ("no last newline", 0, |text| text.trim_end().into()),
+    ("trailing spaces", 0, |text| text.replace('\n', "  \n").into()),
+    ("document markers", 1, |text| format!("---\n{text}...\n").into()),
+    ("a directive", 2, |text| format!("%YAML 1.1\n---\n{text}").into()),
+    ("helm get values", 1, |text| format!("USER-SUPPLIED VALUES:\n{text}").into()),
+];
+
+fn project(change: impl Fn(&str, &str) -> Vec<u8>) -> Project {
+    let project = Project::new();
+    FILES.iter().for_each(|(name, text)| project.write(name, change(name, text)));
+    project
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_findings_at_the_same_places() {
+    let findings = |project: &Project| {
+        project.run("check --format json").json()["findings"].as_array().unwrap().clone()
+    };
+    let clean = findings(&project(|_, text| text.into()));
+    let places: Vec<_> = clean
+        .iter()
+        .map(|f| format!("{}:{}:{}", f["rule"].as_str().unwrap(), f["line"], f["column"]))
+        .collect();
+    assert_eq!(
+        places,
+        ["unknown-key:12:11", "quota-exceeded:3:13", "invalid-label:4:12", "unknown-key:5:3"]
+    );
+    for (variant, added_lines, change) in VARIANTS {
+        let mut expected = clean.clone();
+        expected.iter_mut().for_each(|finding| {
+            finding["line"] = Value::from(finding["line"].as_u64().unwrap() + added_lines)
+        });
+        let saved = project(|_, text| change(text));
+        assert_eq!(findings(&saved), expected, "{variant}");
+        std::fs::remove_file(saved.path("raychart.yaml")).unwrap();
+        assert!(
+            saved.run("check").out.contains("checked 1 release"),
+            "{variant}: the Application is found"
+        );
+    }
+}
+
+/// What the message must say, and the change.
+type Damage = (&'static str, fn(&str) -> Vec<u8>);
+
+const DAMAGE: [Damage; 6] = [
+    ("tab", |text| text.replacen("\n  ", "\n\t", 1).into()),
+    ("no-break space", |text| text.replacen("\n  ", "\n\u{a0}\u{a0}", 1).into()),
+    ("no-break space", |text| text.replace(": ", ":\u{a0}").into()),
+    ("curly quote", |text| format!("{text}“note”: “a: b”\n").into()),
+    ("encoding", |text| [text.as_bytes(), b"# caf\xe9\n"].concat()),
+    ("merge conflict", |text| format!("<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> main\n").into()),
+];
+
+#[test]
+fn damage_is_named_with_its_file_and_line() {
+    for ((damaged, _), (cause, change)) in
+        FILES.iter().flat_map(|file| DAMAGE.iter().map(move |damage| (file, damage)))
+    {
+        let run = project(|name, text| if name == *damaged { change(text) } else { text.into() })
+            .run("check");
+        let said = run.out + &run.err;
+        assert!(
+            run.code > 0 && said.contains(cause) && said.contains(&format!("{damaged}:")),
+            "{cause} in {damaged}: {said}"
+        );
+    }
+}
+
+#[test]
+fn curly_quotes_around_a_value_are_named_though_the_file_parses() {
+    for values in [
+        "worker:\n  replicas: “2”\n",
+        "image:\n  tag: “2.52.0”\n",
+        "head:\n  containerEnv:\n    - {name: A, value: ‘1’}\n",
+    ] {
+        let said = Project::with("values.yaml", values).run("check values.yaml").out;
+        assert!(said.contains("curly quote"), "{said}");
+    }
+}

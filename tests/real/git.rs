@@ -1,0 +1,137 @@
+//! The hooks under real pre-commit, `diff --base` under real Git, and the README's walk-through.
+
+use std::fs;
+
+use crate::support::{Project, blocks, repository};
+
+/// A commit of this work tree, as the repository that pre-commit and Cargo would clone.
+pub fn clone_of_raychart() -> Project {
+    let clone = Project::new();
+    let from = repository().display();
+    clone.shell(&format!("(cd '{from}' && tar cf - Cargo.* README.md LICENSE .pre-commit-hooks.yaml src benches charts schemas) | tar xf -")).success();
+    clone.commit_all();
+    clone
+}
+
+fn hooks_guard_commits(suffix: &str) {
+    let (hooks, team, cache) = (clone_of_raychart(), Project::of_example(), Project::new());
+    let revision = hooks.shell("git rev-parse HEAD").success().out;
+    let ids = format!("[{{id: raychart-check{suffix}}}, {{id: raychart-snapshot{suffix}}}]");
+    team.write(
+        ".pre-commit-config.yaml",
+        format!(
+            "repos:\n  - repo: {}\n    rev: {revision}    hooks: {ids}\n",
+            hooks.path("").display()
+        ),
+    );
+    team.commit_all();
+    let (home, target) = (cache.path(""), repository().join("target/hooks"));
+    // An unoptimized build is enough to see that the hook builds.
+    let environment = format!(
+        "export PRE_COMMIT_HOME='{}' CARGO_TARGET_DIR='{}' CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=0",
+        home.display(),
+        target.display()
+    );
+    team.shell(&format!("{environment}; pre-commit install --install-hooks")).success();
+    let commit = |change: &str| {
+        team.shell(&format!("{environment}; git reset -q --hard && {change} && git add -A && git commit -qm change 2>&1"))
+    };
+
+    let bad = commit("printf 'worker:\\n  replicas: 0\\n' >staging.yaml");
+    assert!(
+        bad.code != 0
+            && bad.out.contains("error[helm-drops-zero]")
+            && bad.out.contains("staging.yaml:2:13"),
+        "{bad:?}"
+    );
+    assert_eq!(team.read("staging.yaml"), "worker:\n  replicas: 0\n");
+
+    let stale = commit("echo '  maxReplicas: 2' >>staging.yaml");
+    assert!(stale.code != 0 && stale.out.contains("+      maxReplicas: 2"), "{stale:?}");
+    assert!(
+        !commit("echo '  maxReplicas: 2' >>staging.yaml && raychart snapshot >/dev/null")
+            .success()
+            .out
+            .contains("release")
+    );
+    assert!(
+        commit("echo '  replica: 2' >>staging.yaml").success().out.contains("warning[unknown-key]")
+    );
+    assert!(!commit("echo 'on: [push' >ci.yaml").success().out.contains("ci.yaml"));
+}
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn the_system_hooks_guard_commits() {
+    hooks_guard_commits("-system");
+}
+
+#[test]
+#[ignore = "needs git and pre-commit"]
+fn the_hooks_that_pre_commit_builds_guard_commits() {
+    hooks_guard_commits("");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_is_compared_without_touching_the_work_tree() {
+    let application = |name: &str, values: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {name}}}\nspec:\n  source: {{chart: ray-cluster, targetRevision: {values}}}\n"
+        )
+    };
+    let team = Project::with("apps/gone.yaml", application("gone", "1.7.0"));
+    team.write("apps/before.yaml", application("moved", "1.7.0"));
+    team.write("apps/future.yaml", application("future", "9.0.0"));
+    team.write("apps/same.yaml", application("same", "1.7.0"));
+    team.write("ray.yaml", "worker: {groupName: cpu, replicas: many}\n");
+    team.commit_all();
+    team.shell("rm apps/gone.yaml && mv apps/before.yaml apps/after.yaml").success();
+    team.write("apps/new.yaml", application("new", "1.6.2"));
+    team.write("ray.yaml", "worker: {groupName: cpu, replicas: 2}\n");
+    let status = team.shell("git status --porcelain");
+
+    let review = team.shell("cd apps && raychart diff --base HEAD --format json").success().json();
+    let changes: Vec<_> = review["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|change| format!("{} {}", change["release"], change["status"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        changes,
+        [
+            "apps/after.yaml:moved renamed",
+            "apps/new.yaml:new added",
+            "ray.yaml changed",
+            "apps/gone.yaml:gone removed"
+        ]
+    );
+    assert_eq!(review["changes"][2]["clearedFindings"][0]["rule"], "invalid-value");
+    assert_eq!(
+        [&review["findings"][0]["rule"], &review["findings"][0]["severity"]],
+        ["unknown-release", "warning"]
+    );
+    assert_eq!(team.shell("git status --porcelain"), status);
+    assert_eq!(team.run("diff --base HEAD --exit-code").code, 1);
+    assert_eq!(team.run("diff --base no-such-branch").code, 2);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_readme_shows_what_its_commands_print() {
+    let team = Project::of_example();
+    team.commit_all();
+    let transcripts =
+        blocks(&fs::read_to_string(repository().join("README.md")).unwrap(), "console");
+    assert!(transcripts.len() >= 3);
+    for transcript in transcripts {
+        let commands = transcript.lines().filter_map(|line| line.strip_prefix("$ "));
+        let actual: String = commands
+            .map(|command| {
+                format!("$ {command}\n{}", team.shell(&format!("exec 2>&1; {command}")).out)
+            })
+            .collect();
+        assert_eq!(actual.trim_end(), transcript.trim_end());
+    }
+}

@@ -1,0 +1,15 @@
+//! Tests whose judge is a real program. `.ci/run` provides the programs and runs them all:
+//!
+//!     RAYCHART_KUBECONFIG=FILE cargo test --test real -- --ignored
+
+mod action;
+mod admission;
+mod api_server;
+mod git;
+mod install;
+mod kubectl;
+mod random;
+mod sarif;
+#[path = "../support/mod.rs"]
+mod support;
+mod wait_for_head;
