@@ -35,6 +35,19 @@ impl Chart {
         Self::ALL.into_iter().find(|chart| chart.name() == name)
     }
 
+    /// `from_reference`, also for `NAME:1.4.2`, `NAME?ref=v1.4.2` and `NAME-1.4.2.tgz`, with that version.
+    pub fn with_version(reference: &str) -> Option<(Self, Option<&str>)> {
+        let splits = [
+            reference.rsplit_once("?ref="),
+            reference.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')),
+            reference.strip_suffix(".tgz").and_then(|archive| archive.rsplit_once('-')),
+        ];
+        match splits.into_iter().flatten().next() {
+            Some((name, version)) => Some((Self::from_reference(name)?, Some(version))),
+            None => Some((Self::from_reference(reference)?, None)),
+        }
+    }
+
     pub fn schema(self) -> &'static str {
         match self {
             Self::RayCluster => include_str!("../../schemas/ray-cluster.json"),

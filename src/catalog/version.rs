@@ -22,6 +22,13 @@ impl Version {
         Some(Self(major.parse().ok()?, minor.parse().ok()?, patch.parse().ok()?))
     }
 
+    /// The first version that a range such as `~1.9` or `1.9.x` mentions.
+    pub fn roughly(range: &str) -> Option<Self> {
+        let lowest =
+            range.trim_start_matches(['~', '^', '=', '>', '<', ' ']).replace(['x', '*'], "0");
+        Self::leading(&lowest).or_else(|| Self::leading(&format!("{lowest}.0")))
+    }
+
     /// Whether the two differ at most in their last number.
     pub fn same_series(self, other: Self) -> bool {
         (self.0, self.1) == (other.0, other.1)

@@ -24,9 +24,7 @@ pub(super) fn environment(templates: &'static [(&str, &str)]) -> Environment<'st
     environment.set_auto_escape_callback(|_| AutoEscape::Custom("yaml".into()));
     environment.set_formatter(|out, _, value| Ok(out.write_str(&format(value)?)?));
     environment.add_test("list", |value: &Value| value.kind() == ValueKind::Seq);
-    environment.add_filter("literal", |file: &str| {
-        Value::from_safe_string(format!("|\n{}", lay_out(file)))
-    });
+    environment.add_filter("literal", |file: &str| Value::from_safe_string(format!("|\n{file}")));
     environment.set_loader(|wanted| {
         Ok(templates
             .iter()

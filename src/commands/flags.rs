@@ -82,9 +82,7 @@ pub fn chart(text: &str) -> Result<Chart, String> {
 }
 
 fn version(text: &str) -> Result<Version, String> {
-    Version::leading(text)
-        .or_else(|| Version::leading(&format!("{text}.0")))
-        .ok_or_else(|| "write a version such as 1.7.0".into())
+    Version::roughly(text).ok_or_else(|| "write a version such as 1.7.0".into())
 }
 
 impl ReleaseFlags {

@@ -43,7 +43,7 @@ impl Init {
         let (mut entries, mut taken) = (Map::new(), HashSet::new());
         let found = workspace.within(folder, &[])?;
         for release in found.iter().filter(|release| !release.is_off()) {
-            let Some(file) = release.declared_in.as_ref().or(release.inputs.last()) else {
+            let Some(file) = release.file() else {
                 continue;
             };
             let name = files.name(file);
@@ -67,11 +67,8 @@ impl Init {
                     "{id}: {} from {name}, which keeps its own version",
                     release.chart()
                 ));
-                let has_several = found
-                    .iter()
-                    .filter(|other| other.id.split(':').next() == release.id.split(':').next())
-                    .count()
-                    > 1;
+                let has_several =
+                    found.iter().filter(|other| other.file() == release.file()).count() > 1;
                 let select = has_several.then(|| ("select", release.short_id()));
                 [("from", &*name)].into_iter().chain(select).collect()
             } else {

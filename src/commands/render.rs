@@ -92,6 +92,16 @@ struct Ignored {
     skip_crds: bool,
     #[arg(long)]
     no_hooks: bool,
+    #[arg(long)]
+    create_namespace: bool,
+    #[arg(long)]
+    dependency_update: bool,
+    #[arg(long)]
+    is_upgrade: bool,
+    #[arg(long)]
+    debug: bool,
+    #[arg(long, value_name = "URL")]
+    repo: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -146,6 +156,10 @@ impl Output {
         let Some(subject) = subject.filter(|_| !select::has_errors(&findings)) else {
             return Ok(Verdict::Fail);
         };
+        if let Some(key) = subject.values.unrenderable().next().filter(|_| !self.no_check) {
+            console.remark(&format!("{key} cannot be rendered, though its finding is silenced; --no-check goes on without it"));
+            return Ok(Verdict::Fail);
+        }
         let manifests = self.shown(chart::render(&subject.values)?)?;
         match (&self.output_dir, self.format) {
             (Some(folder), _) => {
@@ -189,6 +203,7 @@ impl Output {
                 }
             }
             _ if crate::rules::is_about_a_gap(&finding) => finding.severity,
+            _ if self.no_check && finding.is_error() => Severity::Warning,
             _ if self.no_check || finding.severity == Severity::Note => return None,
             _ => finding.severity,
         };

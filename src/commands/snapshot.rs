@@ -34,9 +34,8 @@ impl Snapshot {
         let mut releases = workspace.within(&workspace.root, &[])?;
         pods::infer_operators(&mut releases);
         // With a project file, a values file that it does not list is no release.
-        releases.retain(|release| {
-            !release.is_off() && !(release.is_stray() && workspace.config.is_some())
-        });
+        releases.retain(|release| !release.is_stray() || workspace.config.is_none());
+        releases.retain(|release| !release.is_off());
         let is_known = |release: &Release| {
             matches!(release.pin(), Pin::Known(_))
                 && !matches!(release.standing, Standing::Unchecked(_))

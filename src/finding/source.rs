@@ -135,7 +135,18 @@ impl Hash for Span {
 
 impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.place(), self.column())
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// `file:line:column`, or the flag's name.
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.source.is_flag {
+            f.write_str(&self.place())
+        } else {
+            write!(f, "{}:{}", self.place(), self.column())
+        }
     }
 }
 

@@ -6,6 +6,13 @@ pub struct Reference<'a> {
     pub digest: Option<&'a str>,
 }
 
+#[derive(Debug, PartialEq)]
+pub struct Fault {
+    pub cause: &'static str,
+    /// As opposed to the tag or the digest.
+    pub is_in_repository: bool,
+}
+
 impl<'a> Reference<'a> {
     pub fn of(image: &'a str) -> Self {
         let (named, digest) = image.split_once('@').map_or((image, None), |(n, d)| (n, Some(d)));
@@ -18,7 +25,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Why the kubelet cannot parse it.
-    pub fn fault(&self) -> Option<&'static str> {
+    pub fn fault(&self) -> Option<Fault> {
         let made_of = |text: &str, others: &str| {
             !text.is_empty()
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
@@ -42,23 +49,24 @@ impl<'a> Reference<'a> {
             let hex = digest.split_once(':').map_or("", |(_, hex)| hex);
             hex.len() >= 32 && hex.chars().all(|c| c.is_ascii_hexdigit())
         };
-        if self.repository.is_empty() {
-            Some("it has no repository")
+        let (is_in_repository, cause) = if self.repository.is_empty() {
+            (true, "it has no repository")
         } else if path.contains(':') {
-            Some("its repository already ends in a tag")
+            (true, "its repository already ends in a tag")
         } else if !path.split('/').all(is_component) {
-            Some("a repository has only letters, digits and . _ - between its slashes")
+            (true, "a repository has only letters, digits and . _ - between its slashes")
         } else if path.contains(|c: char| c.is_ascii_uppercase()) {
-            Some("a repository is written in lower case")
+            (true, "a repository is written in lower case")
         } else if self.tag == Some("") {
-            Some("its tag is empty")
+            (false, "its tag is empty")
         } else if !self.tag.is_none_or(is_tag) {
-            Some("a tag has only letters, digits and . _ -")
+            (false, "a tag has only letters, digits and . _ -")
         } else if !self.digest.is_none_or(is_digest) {
-            Some("its digest is not sha256: and hexadecimal digits")
+            (false, "its digest is not sha256: and hexadecimal digits")
         } else {
-            None
-        }
+            return None;
+        };
+        Some(Fault { cause, is_in_repository })
     }
 }
 

@@ -44,6 +44,10 @@ impl Quantity {
         self.milli % UNIT == 0
     }
 
+    pub fn is_multiple_of(self, unit: Self) -> bool {
+        self.milli.checked_rem(unit.milli) == Some(0)
+    }
+
     pub fn times(self, count: u64) -> Self {
         Self { milli: self.milli.saturating_mul(count.into()), ..self }
     }

@@ -79,6 +79,23 @@ impl Quota {
     }
 }
 
+/// Whether the API server takes this name in `hard`.
+pub fn is_entry(name: &str) -> bool {
+    const OBJECTS: [&str; 10] = [
+        "pods",
+        "services",
+        "services.loadbalancers",
+        "services.nodeports",
+        "configmaps",
+        "secrets",
+        "resourcequotas",
+        "replicationcontrollers",
+        "persistentvolumeclaims",
+        "requests.storage",
+    ];
+    name.contains('/') || metered(name).is_some() || OBJECTS.contains(&name)
+}
+
 /// What one Pod of this size is charged under an entry of `hard`.
 pub fn charge(entry: &str, size: &Resources) -> Option<Quantity> {
     if matches!(entry, "pods" | "count/pods") {

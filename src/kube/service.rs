@@ -27,6 +27,11 @@ pub struct Spec {
     #[serde(rename = "clusterIP")]
     pub cluster_ip: Option<String>,
     pub external_name: Option<String>,
+    pub external_traffic_policy: Option<String>,
+    #[serde(rename = "externalIPs")]
+    pub external_ips: Vec<String>,
+    pub load_balancer_class: Option<String>,
+    pub load_balancer_source_ranges: Vec<String>,
     pub allocate_load_balancer_node_ports: Option<bool>,
 }
 

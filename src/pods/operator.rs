@@ -62,7 +62,13 @@ impl Operator {
         let resolved = named.and_then(|operator| values::resolve(&operator.release).ok());
         let is_pinned = named.is_some_and(|operator| operator.release.version.is_some());
         let of_chart = resolved.as_ref().filter(|_| is_pinned).unwrap_or(cluster).chart.version;
-        Self { version: release.operator_version.unwrap_or(of_chart), resolved }
+        // An older image lacks the chart's checks. A tag below 1.0.0 is likelier a fork's own.
+        let of_image = resolved
+            .as_ref()
+            .and_then(|resolved| Version::leading(resolved.operator()?.image.tag.as_deref()?));
+        let inferred =
+            of_image.filter(|image| image.0 > 0).map_or(of_chart, |image| image.min(of_chart));
+        Self { version: release.operator_version.unwrap_or(inferred), resolved }
     }
 
     pub fn values(&self) -> Option<&OperatorValues> {
@@ -75,6 +81,14 @@ impl Operator {
         let switch = self.values().and_then(|values| values.variable(INJECTION_SWITCH));
         let is_off = switch.is_some_and(|(_, switch)| switch.text().eq_ignore_ascii_case("false"));
         (!is_off || !injection.has_switch).then_some(injection)
+    }
+
+    /// Whether the switch is set to something that the files do not show.
+    pub fn is_injection_unknown(&self) -> bool {
+        let switch = self.values().and_then(|values| values.variable(INJECTION_SWITCH));
+        switch.is_some_and(|(_, switch)| {
+            switch.value_from.is_some() || project::is_placeholder(switch.text())
+        })
     }
 
     /// The name of their key under `configuration`, and the containers.

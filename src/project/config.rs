@@ -88,9 +88,10 @@ impl Config {
     fn read(files: &dyn Files, path: PathBuf) -> Result<Self> {
         let text = files.text(&path)?;
         let start = crate::finding::Origin::Written(crate::files::source_of(&text).span(0..0));
-        let node = yaml::parse_text(&text)?
-            .iter()
-            .fold(Node::map(Vec::new(), start), |all, next| all.merged(next));
+        let documents = yaml::parse_text(&text)?;
+        documents.iter().try_for_each(yaml::refuse_lookalikes)?;
+        let node =
+            documents.iter().fold(Node::map(Vec::new(), start), |all, next| all.merged(next));
         if let Some(version) =
             node.get("formatVersion").filter(|version| version.as_int() != Some(FORMAT_VERSION))
         {

@@ -25,7 +25,7 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     let declaration =
         parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
     if let Some(releases) = declaration.and_then(|declaration| declaration.releases()) {
-        return with_patches(repository, releases);
+        return with_patches(repository, or_garbled(releases, source, &parsed));
     }
     let in_chart = beside_chart(repository, source, &parsed).unwrap_or_default();
     if in_chart.iter().any(|release| release.nest.is_some()) {
@@ -42,33 +42,47 @@ pub fn scan(repository: &Repository, paths: &[PathBuf]) -> Vec<Release> {
     // Declarations share the repository's indexes, which are built in parallel on first use.
     let releases = candidates.into_iter().flat_map(|candidate| candidate.releases(repository));
     let releases = with_patches(repository, releases.collect());
-    let is_own_chart = |release: &Release| {
-        release.declared_in.as_deref().is_some_and(|path| paths::file_name(path) == CHART_FILE)
-    };
-    let inputs_of = |wanted: &dyn Fn(&Release) -> bool| -> HashSet<PathBuf> {
+    without_parts(releases)
+}
+
+/// Drops what is only a part of another release: a file that is its layer, a chart that it
+/// deploys, or its unpacked dependency.
+fn without_parts(releases: Vec<Release>) -> Vec<Release> {
+    let inputs_of = |wanted: fn(&Release) -> bool| -> HashSet<PathBuf> {
         releases
             .iter()
             .filter(|release| wanted(release))
             .flat_map(|release| release.inputs.clone())
             .collect()
     };
-    let deployed = inputs_of(&|release| !release.is_stray() && !is_own_chart(release));
-    let overlaid = inputs_of(&Release::is_stray);
+    let (deployed, overlaid) =
+        (inputs_of(|release| !may_be_part(release)), inputs_of(Release::is_stray));
+    let umbrellas = releases
+        .iter()
+        .filter(|release| release.nest.is_some())
+        .flat_map(|release| &release.inputs);
+    let unpacked: HashSet<_> = umbrellas
+        .filter(|path| path.ends_with(CHART_FILE))
+        .map(|path| path.with_file_name("charts"))
+        .collect();
     let mut kept = Vec::new();
     for mut release in releases {
-        let is_among =
-            |set: &HashSet<PathBuf>| release.inputs.last().is_some_and(|own| set.contains(own));
-        if release.is_stray() || is_own_chart(&release) {
-            if is_among(&deployed) {
+        if let Some(own) = release.own_file.as_ref().filter(|_| may_be_part(&release)) {
+            if deployed.contains(own) || own.ancestors().any(|folder| unpacked.contains(folder)) {
                 continue;
             }
-            if is_among(&overlaid) {
+            if overlaid.contains(own) {
                 release.standing = Standing::Stray;
             }
         }
         kept.push(release);
     }
     kept
+}
+
+/// True unless a deployer's file declares it.
+fn may_be_part(release: &Release) -> bool {
+    release.declared_in.as_ref().is_none_or(|path| path.ends_with(CHART_FILE))
 }
 
 /// A file whose text mentions something of ours.
@@ -83,7 +97,13 @@ impl<'a> Candidate<'a> {
         let text = repository.files.text(path).ok()?;
         let source = files::source_of(&text);
         let is_manifest = source.text.lines().any(|line| line.starts_with("apiVersion:"));
+        // An umbrella's further values may name nothing of ours but an alias.
+        let is_overlay = || {
+            paths::file_name(path).contains("values")
+                && repository.files.is_file(&path.with_file_name(CHART_FILE))
+        };
         let is_promising = gitops::may_declare(&source.text)
+            || is_overlay()
             || (!is_manifest && signature::may_be_values(&source.text, repository.relative(path)));
         is_promising.then(|| Self {
             path,
@@ -97,7 +117,7 @@ impl<'a> Candidate<'a> {
         let declaration =
             parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
         if let Some(releases) = declaration.and_then(|declaration| declaration.releases()) {
-            return releases;
+            return or_garbled(releases, &source, &parsed);
         }
         let strays = match (beside_chart(repository, &source, &parsed), &parsed) {
             // The chart's own file declares the release that has only its values.yaml.
@@ -117,6 +137,7 @@ fn bare(source: &Arc<Source>, parsed: Parsed) -> Release {
     Release {
         layers: Layer::of_documents(parsed),
         anchor: Some(source.span(0..0)),
+        own_file: source.path.clone(),
         inputs: source.path.iter().cloned().collect(),
         ..Release::default()
     }
@@ -138,7 +159,7 @@ fn beside_chart(
         for release in &mut releases {
             release.layers.extend(Layer::of_documents(parsed.clone()));
             release.inputs.push(path.to_owned());
-            release.declared_in = None;
+            (release.declared_in, release.own_file) = (None, Some(path.to_owned()));
         }
     }
     Some(releases)
@@ -183,6 +204,14 @@ fn recognized(source: &Arc<Source>, documents: &[Node], path: &Path) -> Vec<Rele
     nested.collect()
 }
 
+/// A declaration can parse, and yet hide its chart behind a no-break space.
+fn or_garbled(releases: Vec<Release>, source: &Arc<Source>, parsed: &Parsed) -> Vec<Release> {
+    let mut documents =
+        parsed.iter().flatten().filter(|_| releases.is_empty() && !source.text.is_ascii());
+    let garbled = documents.find_map(|document| yaml::refuse_lookalikes(document).err());
+    garbled.and_then(|error| broken(source, &error)).map_or(releases, |release| vec![release])
+}
+
 /// A file that does not parse is reported only if its text leaves no doubt that it is ours.
 fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
     let lines = || source.text.lines().map(|line| line.trim_start_matches([' ', '-']));
@@ -208,11 +237,11 @@ fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
 /// Drops what is only a Kustomize patch, and marks what a patch may change.
 fn with_patches(repository: &Repository, mut releases: Vec<Release>) -> Vec<Release> {
     releases.retain(|release| {
-        release.declared_in.as_ref().is_none_or(|path| !repository.kustomizations().is_patch(path))
+        may_be_part(release)
+            || !release.declared_in.iter().any(|path| repository.overlays().is_patch(path))
     });
-    for release in releases.iter_mut().filter(|release| release.declared_in.is_some()) {
-        let patch = repository.kustomizations().patch_over(repository, release);
-        release.layers.extend(patch);
+    for release in releases.iter_mut().filter(|release| !may_be_part(release)) {
+        repository.overlays().add_patches(repository, release);
     }
     releases
 }

@@ -25,6 +25,17 @@ impl Layer {
         }
     }
 
+    /// `of_documents`, for text that a deployer's file refers to. A template there is filled in
+    /// before the deployer sees it.
+    pub fn of_referenced(parsed: Result<Vec<Node>, yaml::Error>, mention: &Origin) -> Vec<Self> {
+        match parsed {
+            Err(error) if error.kind == yaml::ErrorKind::Template => {
+                vec![Self::hidden(format!("the template at {}", error.origin), mention)]
+            }
+            parsed => Self::of_documents(parsed),
+        }
+    }
+
     pub fn of_node(node: Node) -> Self {
         if let Some(sops) = node.entry("sops").filter(|sops| sops.node.get("mac").is_some()) {
             Self::hidden("a file encrypted with SOPS", &sops.origin)
@@ -32,6 +43,8 @@ impl Layer {
             Self::hidden("the text that a template variable stands for", &node.origin)
         } else if node.is_map() {
             Self::Values(node)
+        } else if let Err(error) = yaml::refuse_lookalikes(&node) {
+            Self::Unreadable(error)
         } else {
             let help = "write lines of key: value, with a space after each colon";
             let cause = format!("values are a map of keys, and this is {}", node.describe());
@@ -78,6 +91,9 @@ pub fn is_placeholder(text: &str) -> bool {
             || encloses("<path:", ">")
             || text.contains("$ARGOCD_")
     }) || ["ENC[", "ref+"].iter().any(|start| text.starts_with(start))
+        || text
+            .strip_prefix('$')
+            .is_some_and(|name| name.starts_with(|c: char| c.is_ascii_uppercase()))
 }
 
 /// Where a dependency's values sit in those of an umbrella chart.

@@ -4,6 +4,7 @@ mod config;
 mod discover;
 mod gitops;
 mod layer;
+mod overlays;
 mod policy;
 mod release;
 mod repository;

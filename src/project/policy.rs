@@ -5,9 +5,10 @@ use std::sync::Arc;
 use crate::failure::Result;
 use crate::files::{self, Text};
 use crate::finding::Source;
+use crate::finding::wording::nearest;
 use crate::kube::limit_range::LimitRange;
 use crate::kube::pod_security::{Level, Standard};
-use crate::kube::quota::Quota;
+use crate::kube::quota::{self, Quota};
 use crate::yaml::{self, Node};
 
 const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
@@ -43,6 +44,7 @@ pub struct Policy<'a> {
 impl PolicyFile {
     pub fn read(text: &Text) -> Result<Arc<Self>> {
         let documents = yaml::parse_text(text)?;
+        documents.iter().try_for_each(yaml::refuse_lookalikes)?;
         let objects = documents.iter().flat_map(super::repository::objects).map(Object::read);
         let objects = objects.filter_map(Result::transpose).collect::<Result<_, _>>()?;
         Ok(Arc::new(Self { source: Arc::clone(files::source_of(text)), objects }))
@@ -89,6 +91,16 @@ impl Object {
         let mut namespace = node.find_str("metadata.namespace").map(str::to_owned);
         let rule = match node.find_str("kind") {
             Some("ResourceQuota") => {
+                if let Some(entry) =
+                    part("spec.hard").entries().iter().find(|entry| !quota::is_entry(&entry.name))
+                {
+                    let cause = format!("a quota cannot limit {}", entry.name);
+                    return Err(yaml::Error::syntax(
+                        cause,
+                        "write a name such as requests.cpu, limits.memory or pods",
+                        entry.origin.clone(),
+                    ));
+                }
                 let spec = required(node, "spec")?.read()?;
                 Rule::Quota(Quota { name, spec, used: part("status.used").read()? })
             }
@@ -96,11 +108,16 @@ impl Object {
                 name,
                 limits: required(node, "spec.limits")?.read()?,
             }),
-            Some("Namespace") => {
+            Some("Namespace") if part("metadata.labels").get(ENFORCE).is_some() => {
                 namespace = node.find_str("metadata.name").map(str::to_owned);
                 Rule::Security(standard(&part("metadata.labels"))?)
             }
-            _ => return Ok(None),
+            Some("Namespace") | None => return Ok(None),
+            Some(other) => {
+                let meant = nearest(other, ["ResourceQuota", "LimitRange", "Namespace"]);
+                return meant
+                    .map_or(Ok(None), |kind| Err(yaml::Error::expected(kind, &part("kind"))));
+            }
         };
         Ok(Some(Self { namespace, rule }))
     }

@@ -64,7 +64,8 @@ pub struct Operator {
 /// What an Argo CD Application says about drift.
 #[derive(Debug, Clone)]
 pub struct ArgoSync {
-    pub ignores_replicas: bool,
+    /// The names of the RayClusters whose replicas it does not compare; `*` is any.
+    pub replicas_ignored_in: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -87,6 +88,8 @@ pub struct Release {
     pub anchor: Option<Span>,
     /// The other tool's file that declares it.
     pub declared_in: Option<PathBuf>,
+    /// The values file that it was found by, where no deployer's file declares it.
+    pub own_file: Option<PathBuf>,
     /// Every file whose text decides its values.
     pub inputs: Vec<PathBuf>,
     /// The Kubernetes cluster, where a GitOps file names one.
@@ -126,6 +129,11 @@ impl Release {
         self.id.split_once(':').map_or(&self.id, |(_, rest)| rest)
     }
 
+    /// The file that it is named after.
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.declared_in.as_ref().or(self.own_file.as_ref())
+    }
+
     pub fn chart(&self) -> Chart {
         self.stated_chart.unwrap_or_else(|| signature::likelier_chart(&self.values(&self.layers)))
     }
@@ -137,11 +145,9 @@ impl Release {
         let tag = text.trim_start_matches("refs/tags/");
         let tag = tag.strip_prefix(chart.name()).map_or(tag, |rest| rest.trim_start_matches('-'));
         chart.matching(tag).map(Pin::Known).unwrap_or_else(|| {
-            let lowest =
-                tag.trim_start_matches(['~', '^', '=', '>', '<', ' ']).replace(['x', '*'], "0");
-            let version =
-                Version::leading(&lowest).or_else(|| Version::leading(&format!("{lowest}.0")));
-            Pin::Guessed(version.map_or(chart.newest(), |version| chart.nearest(version)))
+            Pin::Guessed(
+                Version::roughly(tag).map_or(chart.newest(), |version| chart.nearest(version)),
+            )
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::gitops::kustomize::Kustomizations;
+use super::overlays::Overlays;
 use crate::files::{Files, paths};
 use crate::yaml::{self, Node};
 
@@ -15,23 +15,24 @@ pub struct Repository<'a> {
     pub root: PathBuf,
     listing: OnceLock<Vec<PathBuf>>,
     referable: OnceLock<Vec<(PathBuf, Node)>>,
-    kustomizations: OnceLock<Kustomizations>,
+    overlays: OnceLock<Overlays>,
 }
 
-/// The kinds that a Flux release refers to by name.
-const REFERABLE: [&str; 4] = ["ConfigMap", "GitRepository", "OCIRepository", "HelmChart"];
+/// The kinds that a Flux release refers to by name, or is built by.
+const REFERABLE: [&str; 5] =
+    ["Kustomization", "ConfigMap", "GitRepository", "OCIRepository", "HelmChart"];
 
 impl<'a> Repository<'a> {
     pub fn around(files: &'a dyn Files, folder: &Path) -> Self {
         let working = files.working_folder();
         let otherwise = || if folder.starts_with(working) { working } else { folder }.to_owned();
-        let (listing, referable, kustomizations) = Default::default();
+        let (listing, referable, overlays) = Default::default();
         Self {
             files,
             root: files.git_root(folder).unwrap_or_else(otherwise),
             listing,
             referable,
-            kustomizations,
+            overlays,
         }
     }
 
@@ -61,8 +62,8 @@ impl<'a> Repository<'a> {
         self.parse(path)?.ok()?.into_iter().next()
     }
 
-    pub fn kustomizations(&self) -> &Kustomizations {
-        self.kustomizations.get_or_init(|| Kustomizations::read(self))
+    pub fn overlays(&self) -> &Overlays {
+        self.overlays.get_or_init(|| Overlays::read(self))
     }
 
     /// Every object of a kind that Flux refers to, with its file.

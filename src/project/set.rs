@@ -116,7 +116,7 @@ impl Scanner<'_> {
             }
             if !self.take('.') {
                 let help = r"write key=value, and a comma within a value as \,";
-                return Err(self.error(start, "a key has no value", help));
+                return Err(self.error(start, &format!("the key {key} has no value"), help));
             }
         }
     }

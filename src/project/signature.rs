@@ -67,10 +67,13 @@ pub fn recognize(values: &Node, path: &Path) -> Option<Chart> {
         let has_substance =
             ["head", "worker"].into_iter().any(has) || chart == Chart::KuberayOperator;
         let hinted = match chart {
-            Chart::RayCluster if names_ray(path) => true,
             Chart::RayCluster => {
                 let has_bound = has("worker.minReplicas") || has("worker.maxReplicas");
-                (has("head") || has_bound) && groups_are_known(values)
+                let has_plain_image = ["image", "head.image", "worker.image"]
+                    .iter()
+                    .any(|key| values.find_str(key).is_some());
+                !has_plain_image
+                    && (names_ray(path) || ((has("head") || has_bound) && groups_are_known(values)))
             }
             Chart::KuberayOperator => {
                 names_ray(path) && path.to_string_lossy().contains("operator")
@@ -131,7 +134,7 @@ fn groups_are_known(values: &Node) -> bool {
 
 /// `path` is relative to the repository, whose own name says nothing about one file.
 fn names_ray(path: &Path) -> bool {
-    let path = path.to_string_lossy().to_lowercase();
+    let path = path.to_string_lossy().to_lowercase().replace("x-ray", "");
     path.split(|c: char| !c.is_ascii_alphabetic())
         .any(|word| matches!(word, "ray" | "kuberay" | "raycluster"))
 }

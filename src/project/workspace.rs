@@ -166,7 +166,7 @@ impl<'a> Workspace<'a> {
                 !anchors.contains(&(&release.anchor, release.name()))
                     && !declared.iter().any(is_renamed)
             }
-            _ => release.inputs.last().is_none_or(|own| !layers.contains(own)),
+            _ => release.own_file.as_ref().is_none_or(|own| !layers.contains(own)),
         });
         self.identified(found)
     }
@@ -179,8 +179,8 @@ impl<'a> Workspace<'a> {
     fn identified(&self, mut releases: Vec<Release>) -> Vec<Release> {
         let mut seen: HashMap<String, usize> = HashMap::new();
         for release in &mut releases {
-            let file = release.declared_in.as_ref().or(release.inputs.last());
-            let file = file.map_or_else(|| "-".into(), |path| paths::relative(&self.root, path));
+            let file =
+                release.file().map_or_else(|| "-".into(), |path| paths::relative(&self.root, path));
             let name = release.stated_name.as_ref().map(|name| name.text.as_str());
             let parts =
                 [Some(file.as_str()), name, release.nest.as_ref().map(|nest| nest.key.as_str())];

@@ -25,8 +25,7 @@ pub fn finding(finding: &Finding, names_release: bool, palette: Palette) -> Stri
     };
     let key = finding.key.as_ref().map(|key| printable(&key.to_string()).into_owned());
     if let Some(span) = span {
-        let place = if span.source.is_flag { span.place() } else { format!("{span:?}") };
-        lines.push(format!("{} {}", gutter("", "-->"), printable(&place)));
+        lines.push(format!("{} {}", gutter("", "-->"), printable(&span.to_string())));
     }
     if let Some(excerpt) = &finding.excerpt {
         let [before, marked, after] = [&excerpt.before, &excerpt.marked, &excerpt.after]

@@ -215,6 +215,11 @@ fn bar(demand: &Demand) -> Vec<String> {
     let (now, later) = (cells(demand.desired), cells(demand.max));
     let bar = format!("[{:BAR$}]", "#".repeat(now) + &"+".repeat(later.saturating_sub(now)));
     let over = |amount| if amount > demand.hard { ", over" } else { "" };
+    let in_use = if demand.used.is_zero() {
+        String::new()
+    } else {
+        format!("{} in use now", demand.used.rounded())
+    };
     let ceiling = match demand.is_unbounded {
         true => "unbounded at maximum".into(),
         false if demand.max == demand.desired => String::new(),
@@ -230,5 +235,6 @@ fn bar(demand: &Demand) -> Vec<String> {
             over(demand.desired)
         ),
         ceiling,
+        in_use,
     ]
 }

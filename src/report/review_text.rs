@@ -114,7 +114,14 @@ pub(super) fn summary(review: &Review) -> String {
 /// In the style of a diff. Each line is printable and starts with `+`, `-`, `#` or a space.
 pub(super) fn field_lines(fields: &Fields) -> Vec<String> {
     const LONGEST: usize = 300;
-    let shown = |value: &Value| abridged(&emit::flow(value), LONGEST).into_owned();
+    let shown = |sign: char, value: &Value| -> Vec<String> {
+        let text = if emit::flow(value).len() > LONGEST / 4 {
+            emit::block(value)
+        } else {
+            emit::flow(value)
+        };
+        text.lines().map(|line| format!("{sign}   {}", abridged(line, LONGEST))).collect()
+    };
     let mut lines: Vec<_> = fields
         .version_labels
         .iter()
@@ -134,8 +141,8 @@ pub(super) fn field_lines(fields: &Fields) -> Vec<String> {
             lines.push(format!("# {object}"));
         }
         lines.push(format!("  {}", abridged(&change.path, LONGEST)));
-        lines.extend(change.before.iter().map(|value| format!("-   {}", shown(value))));
-        lines.extend(change.after.iter().map(|value| format!("+   {}", shown(value))));
+        lines.extend(change.before.iter().flat_map(|value| shown('-', value)));
+        lines.extend(change.after.iter().flat_map(|value| shown('+', value)));
     }
     lines.into_iter().map(|line| printable(&line).into_owned()).collect()
 }

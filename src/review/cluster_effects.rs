@@ -145,7 +145,7 @@ fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group
         && !deletes_anyway.is_some_and(|(_, switch)| switch.text().eq_ignore_ascii_case("true"));
     if was.hosts() == 1 && is.hosts() > 1 && old.desired > 0 {
         let text = format!(
-            "group {name} gets a full new set of Pods, and its {} of one host stay",
+            "group {name} gets a full new set of Pods, beside the {} that it has",
             counted(old.desired, "Pod")
         );
         effects.warn(

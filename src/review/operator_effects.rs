@@ -44,7 +44,7 @@ pub(super) fn add(effects: &mut Effects, (old, before): Side, (new, after): Side
         );
     }
     if touches("Deployment", "spec.template") {
-        effects.add(Effect::Recreated, "the operator restarts; Ray's Pods keep running".into());
+        effects.add(Effect::AtOnce, "the operator restarts; Ray's Pods keep running".into());
         ray_pods(effects, trees, before, after);
     } else if touches("ConfigMap", "data") {
         for key in IN_FILE.into_iter().filter_map(|key| trees.change_at(Key::of(key))) {

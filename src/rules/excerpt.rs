@@ -83,29 +83,44 @@ impl Secrets {
                 *text = without(text, spelling);
             }
         }
+        if finding.help == format!("write \"{MASK}\"") {
+            finding.help = "put it in quotes".into();
+        }
+        let is_unparsed = finding.key.is_none();
         finding.excerpt = finding
             .span
             .as_ref()
             .filter(|span| !span.range().is_empty())
-            .map(|span| self.excerpt(span));
+            .map(|span| self.excerpt(span, is_unparsed));
         finding
     }
 
-    fn excerpt(&self, span: &Span) -> Excerpt {
+    fn excerpt(&self, span: &Span, is_unparsed: bool) -> Excerpt {
         let (source, number) = (&span.source, span.line());
         let line = source.line(number);
-        let start = span.range().start.min(line.end);
-        let end =
-            source.text.floor_char_boundary(span.range().end.min(line.end).min(start + REACH));
-        let shown = source.text.floor_char_boundary(start.saturating_sub(REACH).max(line.start))
-            ..source.text.floor_char_boundary((end + REACH).min(line.end));
-        let mut hidden: Vec<_> =
-            self.touching(source, &shown).map(|secret| secret.range.clone()).collect();
-        hidden.extend(by_looks(source, number, &shown));
+        let boundary =
+            |offset: usize| source.text.floor_char_boundary(offset.clamp(line.start, line.end));
+        let mut marked = boundary(span.range().start)
+            ..boundary(span.range().end.min(span.range().start + REACH));
+        let shown = boundary(marked.start.saturating_sub(REACH))..boundary(marked.end + REACH);
+        let in_text = credentials::parts_in_text(&source.text[shown.clone()]);
+        let mut hidden: Vec<_> = in_text
+            .into_iter()
+            .map(|part| shown.start + part.start..shown.start + part.end)
+            .collect();
+        hidden.extend(self.touching(source, &shown).map(|secret| secret.range.clone()));
+        hidden.extend(is_unparsed.then(|| by_looks(source, number)).flatten());
         hidden.sort_by_key(|range| range.start);
+        let overlaps = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && a.end > b.start;
+        // One credential is one mask, so the mark takes in all of any that it touches.
+        for range in &hidden {
+            if overlaps(range, &marked) {
+                marked = marked.start.min(range.start).max(shown.start)
+                    ..marked.end.max(range.end).min(shown.end);
+            }
+        }
         let piece = |piece: Range<usize>| {
-            let inside =
-                hidden.iter().filter(|range| range.start < piece.end && range.end > piece.start);
+            let inside = hidden.iter().filter(|range| overlaps(range, &piece));
             let parts: Vec<_> = inside
                 .map(|r| r.start.saturating_sub(piece.start)..r.end.min(piece.end) - piece.start)
                 .collect();
@@ -113,9 +128,9 @@ impl Secrets {
         };
         let cut = |is_cut| if is_cut { "..." } else { "" };
         Excerpt {
-            before: cut(shown.start > line.start).to_owned() + &piece(shown.start..start),
-            marked: piece(start..end),
-            after: piece(end..shown.end) + cut(shown.end < line.end),
+            before: cut(shown.start > line.start).to_owned() + &piece(shown.start..marked.start),
+            after: piece(marked.end..shown.end) + cut(shown.end < line.end),
+            marked: piece(marked),
         }
     }
 }
@@ -141,23 +156,24 @@ fn without(text: &str, secret: &str) -> String {
     })
 }
 
-/// What looks like a credential from the text alone, for files that do not parse.
-fn by_looks(source: &Source, number: usize, shown: &Range<usize>) -> Vec<Range<usize>> {
-    let text = &source.text[shown.clone()];
-    let mut parts = credentials::parts_in_text(text);
-    if let Some(at) = text.find("value:") {
-        let neighbours = [&text[..at], source.line_text(number.saturating_sub(1))];
-        let name = neighbours
-            .into_iter()
-            .find(|line| !line.trim_matches([' ', '\t', '-']).is_empty())
-            .unwrap_or_default();
-        let name = name.rsplit_once("name:").map_or(name, |(_, name)| name);
-        let rest = &text[at + "value:".len()..];
-        let value = rest.trim_start().split(['}', ',']).next().unwrap_or_default();
-        if name.len() < REACH && credentials::is_sensitive(name) && !value.is_empty() {
-            let start = text.len() - rest.trim_start().len();
-            parts.push(start..start + value.len());
-        }
+/// In a file that does not parse, nothing says where a value ends or whose it is. So this is the
+/// rest of the line after a sensitive key, or after a `value` near a sensitive name.
+fn by_looks(source: &Source, number: usize) -> Option<Range<usize>> {
+    const NEAR: usize = 3;
+    fn words(line: &str) -> impl Iterator<Item = &str> {
+        line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').take(REACH)
     }
-    parts.into_iter().map(|part| shown.start + part.start..shown.start + part.end).collect()
+    let mut near =
+        (number.saturating_sub(NEAR)..=number + NEAR).map(|number| source.line_text(number));
+    let is_near_name = near.any(|line| words(line).any(credentials::is_sensitive));
+    let (line, text) = (source.line(number), source.line_text(number));
+    let (colon, _) = text.match_indices(':').take(REACH).find(|&(colon, _)| {
+        let key = text[..colon]
+            .trim_end_matches(['"', '\'', ' '])
+            .rsplit([' ', '\t', '{', ',', '"', '\''])
+            .next()
+            .unwrap_or_default();
+        credentials::is_sensitive(key) || (key == "value" && is_near_name)
+    })?;
+    Some(line.end - text[colon + 1..].trim_start().len()..line.end).filter(|rest| !rest.is_empty())
 }

@@ -61,7 +61,7 @@ pub enum Refusal {
     NotAMap,
     OneForList,
     MissingSection,
-    NullFlag,
+    EmptyFlag,
 }
 
 impl Difference {
@@ -106,7 +106,10 @@ pub(super) fn settle(
         WAIT_KEYS.iter().for_each(|key| settler.own_key(group.child(key)));
         let resources = group.child("resources");
         if let Some(fallback) = fallback.as_ref().filter(|_| group.steps().len() > 1)
-            && settler.tree.at(&resources).is_none_or(Node::is_empty)
+            && settler
+                .tree
+                .at(&resources)
+                .is_none_or(|own| own.is_empty() && own.entries().is_empty())
         {
             settler.tree.set(&resources, fallback.clone());
         }
@@ -196,7 +199,12 @@ impl Settler<'_> {
     }
 
     fn image(&mut self, key: Key) {
-        let Some(own) = self.given(&key).filter(|own| own.is_map()).cloned() else { return };
+        // To Helm, a map that holds only nulls is not empty.
+        let own = self
+            .tree
+            .at(&key)
+            .filter(|own| !own.entries().is_empty() && !self.tree.is_unknown_at(&key));
+        let Some(own) = own.cloned() else { return };
         let lacks = |field: &&str| own.get(field).is_none_or(Node::is_empty);
         let inherit = |field| Some((field, self.given(&Key::of("image").child(field))?.clone()));
         let inherited: Vec<_> = ["repository", "tag", "pullPolicy"]

@@ -69,7 +69,7 @@ pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
     let mut unknown: BTreeSet<Key> =
         placeholders.iter().map(|placeholder| placeholder.key.clone()).collect();
     invalid.extend(validate::validate(chart.chart, &mut tree, &unknown));
-    unknown.extend(invalid.iter().filter_map(Invalid::spoils));
+    unknown.extend(invalid.iter().filter_map(|invalid| invalid.spoils(chart.chart, &tree)));
     differences.retain(|difference| !unknown.contains(&difference.key));
     differences::settle(chart, release.deployer, &written, &mut tree, &mut differences);
 
@@ -155,14 +155,25 @@ impl Resolved {
             || self.unknown.range(key.clone()..).next().is_some_and(|next| next.starts_with(key))
     }
 
-    /// Whether the manifests lack the value, or hold a variable where only a number or a
-    /// collection can stand.
+    /// Whether the manifests lack the value, or hold a variable that cannot stand there.
     pub fn is_unrenderable(&self, key: &Key) -> bool {
-        let is_text = self
-            .placeholders
+        // The walk that finds placeholders goes in the order of keys.
+        let placeholder =
+            self.placeholders.binary_search_by(|placeholder| placeholder.key.cmp(key));
+        let is_lost = placeholder.map_or_else(
+            |_| self.tree.is_unknown_at(key),
+            |index| !self.placeholders[index].can_stand,
+        );
+        is_lost && !self.is_dormant(key)
+    }
+
+    pub fn unrenderable(&self) -> impl Iterator<Item = &Key> {
+        let keys = self
+            .invalid
             .iter()
-            .any(|placeholder| placeholder.is_text && placeholder.key == *key);
-        self.tree.is_unknown_at(key) && !is_text && !self.is_dormant(key)
+            .map(|invalid| &invalid.key)
+            .chain(self.placeholders.iter().map(|placeholder| &placeholder.key));
+        keys.filter(|key| self.is_unrenderable(key))
     }
 
     /// Whether the value is in a part that is switched off, and so reaches no cluster.

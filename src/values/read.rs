@@ -33,8 +33,10 @@ pub struct Ignored {
 #[derive(Debug)]
 pub struct Placeholder {
     pub key: Key,
-    /// Whether it can be rendered as it stands.
-    pub is_text: bool,
+    /// Whether it can be rendered as it is, for `envsubst` or the like to fill in later.
+    pub can_stand: bool,
+    /// Whether it is where a shell, or a program that reads the text, may be meant to see it.
+    pub may_be_literal: bool,
 }
 
 pub(super) fn read(chart: ChartRelease, written: &Node) -> Reading {
@@ -77,7 +79,10 @@ impl Reader<'_> {
             (Value::Scalar(scalar), Kind::List) if shape.used() == Use::Joined => {
                 self.one_for_list(node, scalar)
             }
-            (Value::Scalar(_), _) if is_charts && kind != Kind::Text && node.is_empty() => {
+            (Value::Scalar(scalar), _) if is_charts && self.means_unset(scalar, shape) => {
+                let is_in_flag =
+                    matches!(shape.used(), Use::Flag | Use::Printed) && !self.settings_in_file;
+                self.differs(node, is_in_flag.then_some(Divergence::Refused(Refusal::EmptyFlag)));
                 Node::new(Value::Null, node.origin.clone())
             }
             (Value::Scalar(scalar), _) => {
@@ -92,6 +97,17 @@ impl Reader<'_> {
                 Node::new(Value::Scalar(ours), node.origin.clone())
             }
             _ => node.clone(),
+        }
+    }
+
+    /// `""` for what is not text, and `false` for a name that the chart tests before it prints it.
+    fn means_unset(&self, scalar: &Scalar, shape: Shape) -> bool {
+        let is_tested =
+            matches!(shape.used(), Use::Bare | Use::Passed) && self.key.name() != "groupName";
+        if shape.kind() == Kind::Text {
+            is_tested && &*scalar.text == "false" && !scalar.is_text()
+        } else {
+            scalar.text.is_empty()
         }
     }
 
@@ -154,7 +170,7 @@ impl Reader<'_> {
             ["common" | "head" | "worker", "containerEnv"] if self.chart.has(Trait::JoinsEnv) => {
                 Some(Refusal::NotAList)
             }
-            ["useKubernetesProxy"] if !self.settings_in_file => Some(Refusal::NullFlag),
+            ["useKubernetesProxy"] if !self.settings_in_file => Some(Refusal::EmptyFlag),
             _ => None,
         };
         self.differs(node, refusal.map(Divergence::Refused));
@@ -206,7 +222,27 @@ impl Reader<'_> {
 
     fn placeholder(&mut self, node: &Node, kind: Kind) -> Node {
         let is_text = matches!(kind, Kind::Text | Kind::Quantity | Kind::IntOrText);
-        self.reading.placeholders.push(Placeholder { key: self.key.clone(), is_text });
+        let mut fields = self.key.steps().iter().filter_map(Step::field);
+        let may_be_literal = is_text
+            && fields.any(|name| {
+                matches!(
+                    name,
+                    "command"
+                        | "args"
+                        | "value"
+                        | "rayStartParams"
+                        | "annotations"
+                        | "defaultPodAnnotations"
+                        | "volumeAttributes"
+                )
+            });
+        let is_template = node.as_str().is_some_and(|text| text.contains("{{"));
+        let can_stand = may_be_literal || (is_text && !is_template);
+        self.reading.placeholders.push(Placeholder {
+            key: self.key.clone(),
+            can_stand,
+            may_be_literal,
+        });
         if kind == Kind::Text { node.clone() } else { node.clone().into_unknown() }
     }
 

@@ -104,7 +104,7 @@ fn number(scalar: &Scalar, site: &Site) -> Option<Read> {
     }
     let divergence = match site.shape.used() {
         Use::Passed if scalar.is_text() => Some(respell(Refusal::Type, scalar.text.to_string())),
-        Use::Printed if scalar.printed_by_helm().contains('e') => {
+        Use::Printed if !is_fraction && scalar.printed_by_helm() != ours.canonical() => {
             Some(respell(Refusal::Type, emit::quoted(&ours.canonical())))
         }
         _ => None,

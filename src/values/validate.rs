@@ -61,9 +61,9 @@ pub enum Fault {
 
 impl Invalid {
     /// The value that rules can no longer rely on.
-    pub(super) fn spoils(&self) -> Option<Key> {
+    pub(super) fn spoils(&self, chart: Chart, tree: &Node) -> Option<Key> {
         match self.fault {
-            Fault::UnknownField => None,
+            Fault::UnknownField => meant(chart, self).filter(|key| tree.at(key).is_none()),
             Fault::EmptyItem => Some(self.key.parent()),
             _ => Some(self.key.clone()),
         }

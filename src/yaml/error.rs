@@ -66,6 +66,10 @@ impl Error {
             ),
             Syntax::SimpleKeyExpected => ("a key lacks its colon", "write key: value"),
             Syntax::UnclosedQuotedScalar => ("this quote is never closed", "add the closing quote"),
+            Syntax::InvalidTrailingSingleQuotedScalar
+            | Syntax::InvalidTrailingDoubleQuotedScalar => {
+                (AFTER_QUOTE, "put the whole value inside one pair of quotes")
+            }
             Syntax::UnclosedFlowCollection { .. } => {
                 ("this bracket is never closed", "add the closing bracket")
             }
@@ -99,7 +103,11 @@ impl Error {
                 let at = (cause.find)(line)?;
                 Some(origin(start + at.start..start + at.end))
             });
-            let origin = found.find(|found| cause.anywhere || near(found))?;
+            let origin = found.find(|found| match cause.explains {
+                Explains::Anything => true,
+                Explains::Nearby => near(found),
+                Explains::Only(symptom) => self.cause == symptom,
+            })?;
             Some(Self { kind: cause.kind, ..Self::syntax(cause.cause, cause.help, origin) })
         });
         likelier.unwrap_or(self)
@@ -118,52 +126,111 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 struct LikelyCause {
     kind: ErrorKind,
-    /// Whether it explains an error that is not on or next to its line.
-    anywhere: bool,
+    explains: Explains,
     find: fn(&str) -> Option<Range<usize>>,
     cause: &'static str,
     help: &'static str,
 }
 
+/// Which of the parser's errors a cause accounts for.
+enum Explains {
+    Anything,
+    /// One on or next to its line.
+    Nearby,
+    Only(&'static str),
+}
+
+const NO_BREAK_SPACE: (&str, &str) = (
+    "here is a no-break space, which YAML does not take for a space",
+    "retype it as an ordinary space",
+);
+const CURLY_QUOTE: (&str, &str) =
+    ("here is a curly quote, which YAML does not take for a quote", "retype it as \" or '");
+
+/// The cause and help, where unquoted text has taken in a character that was meant as syntax.
+pub fn lookalike(text: &str) -> Option<(&'static str, &'static str)> {
+    if text.starts_with('\u{a0}')
+        || text.ends_with('\u{a0}')
+        || [":\u{a0}", "-\u{a0}"].iter().any(|pair| text.contains(pair))
+    {
+        return Some(NO_BREAK_SPACE);
+    }
+    text.starts_with(['“', '”', '‘', '’']).then_some(CURLY_QUOTE)
+}
+
+/// For files in which such a character would only hide a key or an object.
+pub fn refuse_lookalikes(document: &Node) -> Result<(), Error> {
+    let mut first = None;
+    document.walk(&mut |_, node| {
+        let names = node.entries().iter().map(|entry| (&*entry.name, &entry.origin));
+        let mut texts = names.chain(node.as_str().map(|text| (text, &node.origin)));
+        let error = |(text, origin): (&str, &Origin)| {
+            lookalike(text).map(|(cause, help)| Error::syntax(cause, help, origin.clone()))
+        };
+        first = first.take().or_else(|| texts.find_map(error));
+    });
+    first.map_or(Ok(()), Err)
+}
+
+const AFTER_QUOTE: &str = "text follows a closing quote";
+
 const LIKELY_CAUSES: &[LikelyCause] = &[
     LikelyCause {
         kind: ErrorKind::Malformed,
-        anywhere: true,
+        explains: Explains::Only(AFTER_QUOTE),
+        find: |line| {
+            let at = line.find(['"', '\''])?;
+            (line[..at].ends_with(' ') && line.matches(&line[at..=at]).count() == 1)
+                .then_some(at..at + 1)
+        },
+        cause: "this quote is never closed",
+        help: "add the closing quote",
+    },
+    LikelyCause {
+        kind: ErrorKind::Malformed,
+        explains: Explains::Anything,
         find: |line| line.starts_with("<<<<<<<").then_some(0..7),
         cause: "the file holds an unresolved merge conflict",
         help: "keep one side, and delete the marker lines",
     },
     LikelyCause {
+        kind: ErrorKind::Malformed,
+        explains: Explains::Anything,
+        find: |line| line.starts_with('\u{a0}').then_some(0..2),
+        cause: NO_BREAK_SPACE.0,
+        help: NO_BREAK_SPACE.1,
+    },
+    LikelyCause {
         kind: ErrorKind::Template,
-        anywhere: true,
+        explains: Explains::Anything,
         find: template_marker,
         cause: "this is a template that has not been filled in, not YAML yet",
         help: "have Terraform, Jinja or Go fill it in, and give raychart the result",
     },
     LikelyCause {
         kind: ErrorKind::Template,
-        anywhere: false,
+        explains: Explains::Nearby,
         find: |line| line.find("${").map(|at| at..at + 2),
         cause: "this is a template that has not been filled in, not YAML yet",
         help: "have its variables substituted, and give raychart the result",
     },
     LikelyCause {
         kind: ErrorKind::Malformed,
-        anywhere: false,
+        explains: Explains::Nearby,
         find: |line| line.find('\u{a0}').map(|at| at..at + 2),
-        cause: "this is a no-break space, which YAML does not take for a space",
-        help: "retype it as an ordinary space",
+        cause: NO_BREAK_SPACE.0,
+        help: NO_BREAK_SPACE.1,
     },
     LikelyCause {
         kind: ErrorKind::Malformed,
-        anywhere: false,
+        explains: Explains::Nearby,
         find: |line| line.find(['“', '”', '‘', '’']).map(|at| at..at + 3),
-        cause: "this is a curly quote, which YAML does not take for a quote",
-        help: "retype it as \" or '",
+        cause: CURLY_QUOTE.0,
+        help: CURLY_QUOTE.1,
     },
     LikelyCause {
         kind: ErrorKind::Malformed,
-        anywhere: false,
+        explains: Explains::Nearby,
         find: |line| {
             let at = line.len() - line.trim_start_matches(' ').len();
             line[at..].starts_with('\t').then_some(at..at + 1)
@@ -204,7 +271,7 @@ impl From<&Undecodable> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.origin.span() {
-            Some(span) => write!(f, "{span:?}: {}", self.cause),
+            Some(span) => write!(f, "{span}: {}", self.cause),
             None => f.write_str(&self.cause),
         }
     }

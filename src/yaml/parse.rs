@@ -1,10 +1,11 @@
 //! Builds the tree from the parser's events: types, anchors, merge keys and limits.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{Event, Parser, ScalarStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Tag};
 
 use super::place::Place;
 use super::{Entry, Error, Node, Scalar, Type, Value};
@@ -16,9 +17,12 @@ const MAX_NODES: usize = 1_000_000;
 /// Aliases repeat text as well as nodes, and all of it may be rendered.
 const MAX_EXPANDED_BYTES: usize = 4 * crate::files::MAX_FILE_BYTES;
 
+/// Each repair parses the text again.
+const MOST_REPAIRS: usize = 32;
+
 /// The documents of a file, without the empty ones.
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Node>, Error> {
-    Builder::run(&source.text, Place::File(source))
+    Builder::run(&source.text, &Place::File(source))
 }
 
 pub fn parse_text(text: &Text) -> Result<Vec<Node>, Error> {
@@ -29,12 +33,12 @@ pub fn parse_text(text: &Text) -> Result<Vec<Node>, Error> {
 pub fn parse_embedded(node: &Node) -> Result<Vec<Node>, Error> {
     let text = node.as_str().ok_or_else(|| Error::expected("a block of YAML text", node))?;
     let place = node.origin.span().map_or(Place::BuiltIn, |span| Place::of_block(text, span));
-    Builder::run(text, place)
+    Builder::run(text, &place)
 }
 
 /// One document of raychart's own, whose values are defaults.
 pub fn parse_built_in(text: &str) -> Node {
-    let documents = Builder::run(text, Place::BuiltIn).expect("built-in YAML is well formed");
+    let documents = Builder::run(text, &Place::BuiltIn).expect("built-in YAML is well formed");
     documents.into_iter().next().unwrap_or_default()
 }
 
@@ -61,7 +65,9 @@ struct Anchored {
 }
 
 struct Builder<'a> {
-    place: Place<'a>,
+    /// Before any repair.
+    written: &'a str,
+    place: &'a Place<'a>,
     open: Vec<Open>,
     anchors: HashMap<usize, Anchored>,
     size: Size,
@@ -69,27 +75,44 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn run(text: &str, place: Place<'a>) -> Result<Vec<Node>, Error> {
-        let (open, anchors, size, documents) = Default::default();
-        let mut builder = Self { place, open, anchors, size, documents };
+    fn run(text: &'a str, place: &'a Place<'a>) -> Result<Vec<Node>, Error> {
+        let mut repaired = Cow::Borrowed(text);
+        let mut repairs = 0..MOST_REPAIRS;
+        let error = loop {
+            let (open, anchors, size, documents) = Default::default();
+            let mut builder = Self { written: text, place, open, anchors, size, documents };
+            let stumble = match builder.take_all(&repaired) {
+                Ok(None) => return Ok(builder.documents),
+                Ok(Some(stumble)) => stumble,
+                Err(error) => break error,
+            };
+            let at = stumble.marker().byte_offset().unwrap_or_default();
+            match repairs.next().and_then(|_| lenient(&repaired, stumble.kind(), at)) {
+                Some((range, stand_in)) => repaired.to_mut().replace_range(range, &stand_in),
+                None => break Error::of_syntax(&stumble, place.origin(at..at + 1)),
+            }
+        };
+        Err(error.or_likelier_cause(text, |at| place.origin(at)))
+    }
+
+    /// Returns the parser's error, if it has one.
+    fn take_all(&mut self, text: &str) -> Result<Option<ScanError>, Error> {
+        let offset = |marker: &granit_parser::Marker| marker.byte_offset().unwrap_or_default();
         let options = granit_parser::options! { emit_comments: false };
         for event in Parser::new_from_str_with_options(text, options) {
-            let offset = |marker: &granit_parser::Marker| marker.byte_offset().unwrap_or_default();
-            let taken = match event {
-                Ok((event, span)) => builder.take(event, offset(&span.start)..offset(&span.end)),
-                Err(error) => {
-                    let at = offset(error.marker());
-                    Err(Error::of_syntax(&error, builder.place.origin(at..at + 1)))
-                }
-            };
-            taken.map_err(|error| error.or_likelier_cause(text, |at| builder.place.origin(at)))?;
+            match event {
+                Ok((event, span)) => self.take(event, offset(&span.start)..offset(&span.end))?,
+                Err(stumble) => return Ok(Some(stumble)),
+            }
         }
-        Ok(builder.documents)
+        Ok(None)
     }
 
     fn take(&mut self, event: Event<'_>, range: Range<usize>) -> Result<(), Error> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let is_dash = value == "_" && self.written.get(range.clone()) == Some("-");
+                let value = if is_dash { "-".into() } else { value };
                 let size = Size { nodes: 1, bytes: value.len() };
                 self.grow(size, 0, &range)?;
                 let node =
@@ -168,6 +191,22 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// Helm's parser takes a comment with no space before it, and a lone dash in `[a, -]`. This gives
+/// text of the same length that ours takes in their place.
+fn lenient(text: &str, stumble: &ErrorKind, at: usize) -> Option<(Range<usize>, String)> {
+    let rest = text.get(at..)?;
+    match stumble {
+        ErrorKind::PlainScalarStartsWithDashFlowIndicator => {
+            rest.starts_with('-').then(|| (at..at + 1, "_".into()))
+        }
+        _ if rest.starts_with('#') => {
+            let length = rest.find(['\r', '\n']).unwrap_or(rest.len());
+            Some((at..at + length, " ".repeat(length)))
+        }
+        _ => None,
+    }
+}
+
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
     let is_typed = match tag {
         Some(tag) => matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null")),
@@ -192,7 +231,7 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Error> {
             ));
         };
         let is_quoted =
-            name.origin.span().is_some_and(|span| span.range().len() == r#""<<""#.len());
+            name.origin.span().is_some_and(|span| matches!(span.text(), "\"<<\"" | "'<<'"));
         if &*text != "<<" || is_quoted {
             written.push((Entry::new(text, name.origin, node), true));
             continue;

@@ -47,6 +47,12 @@ impl Scalar {
             Type::Text => self.text.to_string(),
             Type::Bool(flag) => flag.to_string(),
             Type::Int(number) | Type::SetInt(number) => number.to_string(),
+            // A whole number past 64 bits would lose digits as a float.
+            Type::Float(_)
+                if self.text.len() > 18 && self.text.bytes().all(|byte| byte.is_ascii_digit()) =>
+            {
+                self.text.to_string()
+            }
             Type::Float(number) => number.to_string(),
         }
     }

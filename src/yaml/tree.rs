@@ -271,6 +271,18 @@ impl Node {
         Node::map(entries, upper.origin.clone())
     }
 
+    /// A copy without the null entries of its maps.
+    pub fn without_nulls(&self) -> Node {
+        if !self.is_map() {
+            return self.clone();
+        }
+        let set = self.entries().iter().filter(|entry| !entry.node.is_null());
+        Self::map(
+            set.map(|entry| Entry { node: entry.node.without_nulls(), ..entry.clone() }).collect(),
+            self.origin.clone(),
+        )
+    }
+
     /// A copy in which `change` has replaced the scalars that it wants to.
     pub fn with_scalars(&self, change: &impl Fn(&Node) -> Option<Node>) -> Node {
         let origin = self.origin.clone();

@@ -40,7 +40,17 @@ fn unchecked(file: &Declaration, template: &Node, generator: &Node) -> Option<Re
     Some(Release { standing, layers: Vec::new(), inputs: vec![file.path.to_owned()], ..release })
 }
 
-/// Fills in `{{name}}` and `{{ .name }}`. Anything else stays, and so stays out of reach.
+fn filtered(value: &str, filter: &str) -> Option<String> {
+    match filter {
+        "" | "toString" => Some(value.to_owned()),
+        "lower" => Some(value.to_lowercase()),
+        "upper" => Some(value.to_uppercase()),
+        "quote" => Some(yaml::emit::quoted(value)),
+        _ => None,
+    }
+}
+
+/// Fills in `{{name}}`, `{{ .name }}` and `{{ .name | quote }}`. Anything else stays, and so stays out of reach.
 fn fill(scalar: &Node, element: &Node) -> Option<Node> {
     let text = scalar.as_str().filter(|text| text.contains("{{"))?;
     let mut filled = String::new();
@@ -48,16 +58,19 @@ fn fill(scalar: &Node, element: &Node) -> Option<Node> {
     while let Some((before, after)) = rest.split_once("{{")
         && let Some((expression, after)) = after.split_once("}}")
     {
-        let name = expression.trim().trim_start_matches('.');
+        let (name, filter) = expression
+            .split_once('|')
+            .map_or((expression, ""), |(name, filter)| (name, filter.trim()));
+        let name = name.trim().trim_start_matches('.');
         let parameter = element.get(name).or_else(|| element.find(name));
         filled.push_str(before);
-        match parameter.and_then(|node| Some((node, node.as_str()?))) {
+        match parameter.and_then(|node| Some((node, filtered(node.as_str()?, filter)?))) {
             Some((node, value))
                 if rest.len() == text.len() && before.is_empty() && after.is_empty() =>
             {
                 return Some(Node::text(value, node.origin.clone()));
             }
-            Some((_, value)) => filled.push_str(value),
+            Some((_, value)) => filled.push_str(&value),
             None => filled.extend(["{{", expression, "}}"]),
         }
         if filled.len() > crate::files::MAX_FILE_BYTES {

@@ -7,8 +7,8 @@ use super::{Declaration, set_layer};
 use crate::files::paths;
 use crate::project::release::ArgoSync;
 use crate::project::set::Kind;
-use crate::project::{Layer, Release, Stated};
-use crate::yaml::{self, ErrorKind, Node};
+use crate::project::{Layer, Release, Stated, is_placeholder};
+use crate::yaml::{self, Node};
 
 pub(super) fn releases(file: &Declaration, application: &Node) -> Vec<Release> {
     sources(application).iter().flat_map(|source| of_source(file, application, source)).collect()
@@ -23,9 +23,16 @@ pub(super) fn sources(application: &Node) -> &[Node] {
 }
 
 fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Release> {
-    let Some(reference) = source.get("chart").or(source.get("path")) else { return Vec::new() };
+    let artifact = source
+        .get("repoURL")
+        .filter(|url| url.as_str().is_some_and(|url| url.starts_with("oci://")));
+    let Some(reference) = source.get("chart").or(artifact).or(source.get("path")) else {
+        return Vec::new();
+    };
     let is_upstream = source.find_str("repoURL").is_some_and(|url| url.contains("ray-project/"));
-    let path = source.find_str("path").filter(|_| !is_upstream && source.get("chart").is_none());
+    let path = source
+        .find_str("path")
+        .filter(|_| !is_upstream && artifact.is_none() && source.get("chart").is_none());
     let folder = path.map(|path| paths::join(&file.repository.root, path));
     let folder = folder.filter(|folder| file.repository.files.is_folder(folder));
     let is_chart = |folder: &PathBuf| file.repository.files.is_file(&folder.join("Chart.yaml"));
@@ -46,10 +53,25 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
         release.stated_name = stated("releaseName", "metadata.name");
         release.stated_namespace = stated("namespace", "spec.destination.namespace");
         release.destination = destination(application);
-        release.argo_sync = Some(ArgoSync { ignores_replicas: ignores_replicas(application) });
+        release.argo_sync =
+            Some(ArgoSync { replicas_ignored_in: replicas_ignored_in(application) });
         add_value_files(file, release, &helm, folder.as_deref());
         add_inline_values(release, &helm);
         add_parameters(file, release, &helm, folder.as_deref());
+        let overrides = [
+            ".argocd-source.yaml".to_owned(),
+            format!(
+                ".argocd-source-{}.yaml",
+                application.find_str("metadata.name").unwrap_or_default()
+            ),
+        ];
+        for name in overrides.iter().filter(|name| {
+            folder.iter().any(|folder| file.repository.files.is_file(&folder.join(name)))
+        }) {
+            release
+                .layers
+                .push(Layer::hidden(format!("the parameters in {name}"), &reference.origin));
+        }
         if let Some(plugin) = source.entry("plugin") {
             release.layers.push(Layer::patch("an Argo CD plugin", &plugin.origin));
         }
@@ -85,6 +107,12 @@ fn add_value_files(
     for mention in helm.find_items("valueFiles") {
         let written = mention.as_str().unwrap_or_default();
         match locate(file, written, chart_folder) {
+            _ if written.contains(['*', '?', '[']) || is_placeholder(written) => {
+                release.layers.push(Layer::hidden(
+                    format!("the files that {written} stands for"),
+                    &mention.origin,
+                ));
+            }
             Some(path) if may_be_missing && !file.repository.files.is_file(&path) => {
                 release.inputs.push(path)
             }
@@ -100,12 +128,9 @@ fn add_value_files(
 fn add_inline_values(release: &mut Release, helm: &Node) {
     match (helm.get("valuesObject"), helm.get("values")) {
         (Some(object), _) => release.layers.push(Layer::of_node(object.clone())),
-        (None, Some(text)) => release.layers.extend(match yaml::parse_embedded(text) {
-            Err(error) if error.kind == ErrorKind::Template => {
-                vec![Layer::hidden("a template in values", &error.origin)]
-            }
-            parsed => Layer::of_documents(parsed),
-        }),
+        (None, Some(text)) => {
+            release.layers.extend(Layer::of_referenced(yaml::parse_embedded(text), &text.origin))
+        }
         (None, None) => {}
     }
 }
@@ -153,15 +178,25 @@ fn escape(value: &str) -> String {
     }
 }
 
-fn ignores_replicas(application: &Node) -> bool {
-    application.find_items("spec.ignoreDifferences").iter().any(|entry| {
+/// The RayClusters whose replicas the Application does not compare, by name; `*` is any.
+fn replicas_ignored_in(application: &Node) -> Vec<String> {
+    let covers = |path: &str| {
+        let fields = path
+            .split(['.', '/', '[', ']', '?', ' ', '|'])
+            .filter(|field| !field.is_empty() && field.parse::<u32>().is_err());
+        matches!(
+            fields.collect::<Vec<_>>()[..],
+            ["spec"] | ["spec", "workerGroupSpecs"] | ["spec", "workerGroupSpecs", .., "replicas"]
+        )
+    };
+    let ignores = |entry: &&Node| {
         let paths = ["jqPathExpressions", "jsonPointers"].map(|list| entry.find_items(list));
-        let covers = |path: &str| {
-            let path = path.trim_end_matches(['[', ']', '?', '/']);
-            ["replicas", "workerGroupSpecs", "spec"].iter().any(|field| path.ends_with(field))
-        };
-        matches!(entry.find_str("kind"), Some("RayCluster" | "*"))
-            && (paths.into_iter().flatten().filter_map(Node::as_str).any(covers)
-                || entry.get("managedFieldsManagers").is_some())
-    })
+        matches!(
+            (entry.find_str("group"), entry.find_str("kind")),
+            (Some("ray.io" | "*"), Some("RayCluster" | "*"))
+        ) && (paths.into_iter().flatten().filter_map(Node::as_str).any(covers)
+            || entry.get("managedFieldsManagers").is_some())
+    };
+    let entries = application.find_items("spec.ignoreDifferences").iter().filter(ignores);
+    entries.map(|entry| entry.find_str("name").unwrap_or("*").to_owned()).collect()
 }

@@ -1,4 +1,4 @@
-//! Flux's HelmRelease. Lowest first: `valuesFrom` in order, `values`, then the `valuesFrom`
+//! Flux's HelmRelease. Lowest first: `valuesFrom` in order, `values`, then any last `valuesFrom`
 //! entries that have a `targetPath`.
 
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
         });
         release.stated_namespace = (target.clone())
             .or_else(|| Stated::of(object.find("metadata.namespace")))
-            .or_else(|| file.repository.kustomizations().namespace_of(file.path));
+            .or_else(|| file.repository.overlays().namespace_of(file.path));
         scope.add_values(release, spec);
         if let Some(renderers) = spec.entry("postRenderers").filter(|entry| !entry.node.is_empty())
         {
@@ -102,13 +102,24 @@ impl Scope<'_> {
     fn add_values(&self, release: &mut Release, spec: &Node) {
         let mut targeted = Vec::new();
         for reference in spec.find_items("valuesFrom") {
-            let layers = self.referenced(release, reference).unwrap_or_else(|| {
-                let [kind, name] =
-                    ["kind", "name"].map(|field| reference.find_str(field).unwrap_or_default());
-                vec![Layer::hidden(format!("the {kind} {name}"), &reference.origin)]
-            });
-            if reference.get("targetPath").is_some() { &mut targeted } else { &mut release.layers }
-                .extend(layers);
+            let [kind, name] =
+                ["kind", "name"].map(|field| reference.find_str(field).unwrap_or_default());
+            let hidden =
+                |what: &str| Layer::hidden(format!("{what} {kind} {name}"), &reference.origin);
+            let mut layers =
+                self.referenced(release, reference).unwrap_or_else(|| vec![hidden("the")]);
+            layers.extend(
+                self.file
+                    .repository
+                    .overlays()
+                    .regenerates(self.file.path, name)
+                    .then(|| hidden("an overlay's version of the")),
+            );
+            if reference.get("targetPath").is_some() {
+                targeted.extend(layers);
+            } else {
+                release.layers.extend(targeted.drain(..).chain(layers));
+            }
         }
         release.layers.extend(spec.get("values").cloned().map(Layer::of_node));
         release.layers.extend(targeted);
@@ -125,8 +136,12 @@ impl Scope<'_> {
         };
         release.inputs.push(path.clone());
         Some(match (target, data) {
-            (None, Data::Inline(text)) => Layer::of_documents(yaml::parse_embedded(&text)),
-            (None, Data::File) => Layer::of_documents(self.file.repository.parse(&path)?),
+            (None, Data::Inline(text)) => {
+                Layer::of_referenced(yaml::parse_embedded(&text), &reference.origin)
+            }
+            (None, Data::File) => {
+                Layer::of_referenced(self.file.repository.parse(&path)?, &reference.origin)
+            }
             (Some(target), Data::File) => vec![self.file.set_file(release, target, &path)],
             (Some(target), Data::Inline(value)) => {
                 let text = value.as_str()?;
@@ -161,7 +176,7 @@ impl Scope<'_> {
             .and_then(|(path, map)| Some((path, Data::Inline(map.get("data")?.get(key)?.clone()))));
         written.or_else(|| {
             let generated =
-                self.file.repository.kustomizations().generated_file(self.file.path, name, key)?;
+                self.file.repository.overlays().generated_file(self.file.path, name, key)?;
             Some((generated, Data::File))
         })
     }

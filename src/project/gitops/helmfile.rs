@@ -42,6 +42,16 @@ fn of_entry(file: &Declaration, helmfile: &Node, entry: &Node) -> Vec<Release> {
         if entry.get("installed").and_then(Node::as_bool) == Some(false) {
             release.standing = Standing::Off;
         }
+        for name in entry.find_items("inherit").iter().filter_map(|inherit| inherit.get("template"))
+        {
+            let template = name.as_str().unwrap_or_default();
+            if helmfile.get("templates").and_then(|templates| templates.get(template)).is_none() {
+                release.layers.push(Layer::hidden(
+                    format!("the template {template} of another file"),
+                    &name.origin,
+                ));
+            }
+        }
         for values in entry.find_items("values") {
             match values.as_str() {
                 Some(path) => file.add_file(release, &paths::join(file.folder(), path), values),

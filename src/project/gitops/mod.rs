@@ -4,7 +4,7 @@ mod application_set;
 mod argo;
 mod flux;
 mod helmfile;
-pub(super) mod kustomize;
+mod kustomize;
 pub(super) mod local_chart;
 
 use std::path::Path;
@@ -14,7 +14,7 @@ use super::set::{self, Kind};
 use super::{Deployer, Layer, Release, Stated};
 use crate::catalog::Chart;
 use crate::files::paths;
-use crate::yaml::{ErrorKind, Node};
+use crate::yaml::Node;
 
 /// A file that may declare releases.
 pub struct Declaration<'a> {
@@ -65,13 +65,17 @@ impl Declaration<'_> {
     ) -> Vec<Release> {
         let local = local_folder
             .filter(|folder| self.repository.files.is_file(&folder.join(local_chart::CHART_FILE)));
-        let mut releases = match (local, reference.as_str().and_then(Chart::from_reference)) {
+        let mut releases = match (local, reference.as_str().and_then(Chart::with_version)) {
             (Some(folder), _) => local_chart::releases(self.repository, folder),
-            (None, Some(chart)) => vec![Release {
-                stated_chart: Some(chart),
-                version: Stated::of(version),
-                ..Release::default()
-            }],
+            (None, Some((chart, own_version))) => {
+                let own_version = own_version
+                    .map(|text| Stated { text: text.into(), origin: reference.origin.clone() });
+                vec![Release {
+                    stated_chart: Some(chart),
+                    version: own_version.or(Stated::of(version)),
+                    ..Release::default()
+                }]
+            }
             (None, None) => Vec::new(),
         };
         for release in &mut releases {
@@ -93,10 +97,7 @@ impl Declaration<'_> {
                 format!("{written}, which is not in this repository"),
                 &mention.origin,
             )],
-            Some(Err(error)) if error.kind == ErrorKind::Template => {
-                vec![Layer::hidden(format!("the template {written}"), &mention.origin)]
-            }
-            Some(parsed) => Layer::of_documents(parsed),
+            Some(parsed) => Layer::of_referenced(parsed, &mention.origin),
         });
     }
 

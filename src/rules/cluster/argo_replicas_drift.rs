@@ -15,7 +15,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let compares = subject.release.argo_sync.as_ref().is_some_and(|sync| !sync.ignores_replicas);
+    let is_ours = |name: &String| name == "*" || *name == subject.values.identity.full_name;
+    let compares = subject
+        .release
+        .argo_sync
+        .as_ref()
+        .is_some_and(|sync| !sync.replicas_ignored_in.iter().any(is_ours));
     if compares
         && cluster.is_autoscaled()
         && cluster.scales().any(|(_, scale)| scale.replicas.is_some())

@@ -52,6 +52,29 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             "remove clusterIP",
         );
     }
+    let is_balanced = service.r#type == "LoadBalancer";
+    let needing_a_type = [
+        (
+            "externalTrafficPolicy",
+            given(&own.spec.external_traffic_policy).is_some()
+                && !is_reachable
+                && own.spec.external_ips.is_empty(),
+        ),
+        ("loadBalancerClass", own.spec.load_balancer_class.is_some() && !is_balanced),
+        (
+            "loadBalancerSourceRanges",
+            !own.spec.load_balancer_source_ranges.is_empty() && !is_balanced,
+        ),
+    ];
+    for (field, _) in needing_a_type.into_iter().filter(|(_, is_refused)| *is_refused) {
+        let cause = format!("a {} Service cannot have {field}", service.r#type);
+        refuse(
+            &own_key.child("spec").child(field),
+            &service.type_key,
+            cause,
+            "set service.type to LoadBalancer, or remove it",
+        );
+    }
     let ports = &cluster.head_group().pod.ports;
     let is_serve = |name: &str| name == "serve" || name.starts_with("serve-");
     if cluster.has_serve_service()

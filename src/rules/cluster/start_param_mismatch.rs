@@ -65,8 +65,8 @@ fn resources(group: &Group, out: &mut Drafts) {
         let limits_key = group.key.join("resources.limits");
         if value.parse::<f64>().is_err() && !value.contains('$') {
             out.warning(
-                format!("ray start will exit: {name} takes a plain number, and is {value}"),
-                "write digits only; memory is in bytes",
+                format!("ray start will exit: {name} takes a plain number, and is \"{value}\""),
+                "write digits only, without a unit",
             )
             .at(key);
         } else if value.parse().is_ok_and(|told: Quantity| told > ceiling) {

@@ -81,7 +81,7 @@ fn explain(key: &Key, refusal: &Refusal, node: &Node) -> (String, Remedy) {
         Refusal::NotAList => (format!("it needs a list here, and this is {found}"), write("[]")),
         Refusal::NotAMap => (format!("it needs a map here, and this is {found}"), write("{}")),
         Refusal::OneForList => {
-            let names = node.as_str().unwrap_or_default().split(',').map(emit::text);
+            let names = node.as_str().unwrap_or_default().split(',').map(emit::quoted);
             (
                 "it needs a list to make a Role in each namespace".into(),
                 write(&format!("[{}]", names.collect::<Vec<_>>().join(", "))),
@@ -92,9 +92,9 @@ fn explain(key: &Key, refusal: &Refusal, node: &Node) -> (String, Remedy) {
                 .into(),
             Remedy::Other("remove the line, or write {} to keep the defaults"),
         ),
-        Refusal::NullFlag => (
-            "it passes null in a flag, and the operator exits".into(),
-            Remedy::Other("remove the line, or write true or false"),
+        Refusal::EmptyFlag => (
+            "it cannot make a flag of an empty value".into(),
+            Remedy::Other("remove the line, or give it a value"),
         ),
     }
 }

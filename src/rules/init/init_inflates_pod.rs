@@ -31,15 +31,19 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
         else {
             continue;
         };
-        let running = |resource| group.pod.running(Side::Requests, resource);
+        let running = |resource: &str| group.pod.running(Side::Requests, resource);
         // A Ray container with no size, or a mistyped one, is another rule's to report.
         let is_unsized = from.role == Role::Injected
             && resources.iter().all(|resource| running(resource).is_zero());
-        if is_unsized
-            || resources
-                .iter()
-                .any(|resource| wrong_unit::is_implausible(resource, running(resource)))
-        {
+        let is_mistyped = |resource: &&str| {
+            let [request, limit] = Side::BOTH.map(|side| container.resources.get(side, resource));
+            limit.is_some_and(|limit| Some(limit) < request)
+                || request
+                    .into_iter()
+                    .chain([running(resource)])
+                    .any(|amount| wrong_unit::is_implausible(resource, amount))
+        };
+        if is_unsized || resources.iter().any(is_mistyped) {
             continue;
         }
         let reserved = all_of(resources.iter().map(|name| {
@@ -57,9 +61,14 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 .at(ray_from.deciding_key(Side::Requests, first))
                 .at(ray_from.resources_key())
         } else {
-            out.warning(message, "lower its request, or raise the Ray container's to use it")
-                .at(from.deciding_key(Side::Requests, first))
-                .at(&from.cause)
+            let is_defaulted =
+                Side::BOTH.iter().all(|&side| from.stated.get(side, first).is_none());
+            let help = if is_defaulted {
+                "give it resources of its own, in place of the LimitRange's default"
+            } else {
+                "lower its request, or raise the Ray container's to use it"
+            };
+            out.warning(message, help).at(from.deciding_key(Side::Requests, first)).at(&from.cause)
         };
         for (_, each) in group.containers().filter(|(container, _)| container.keeps_running()) {
             draft.given(each.resources_key());

@@ -18,7 +18,7 @@ type Safeguard = (&'static str, fn(&SecurityContext) -> bool);
 
 const SAFEGUARDS: [Safeguard; 6] = [
     ("privileged: false", |s| s.privileged != Some(true)),
-    ("runAsNonRoot: true", |s| {
+    ("runAsNonRoot: true with a runAsUser other than 0", |s| {
         s.run_as_user.map_or(s.run_as_non_root == Some(true), |user| user != 0)
     }),
     ("allowPrivilegeEscalation: false", |s| s.allow_privilege_escalation == Some(false)),

@@ -47,11 +47,9 @@ fn check(subject: &Subject, out: &mut Drafts) {
 fn spelling(key: &Key, variable: &EnvVar, out: &mut Drafts) {
     let Some(name) = nearest(&variable.name, SWITCHES.map(|(name, _)| name)) else { return };
     if name != variable.name {
-        out.warning(
-            format!("the operator does not read {}", variable.name),
-            format!("write {name}"),
-        )
-        .at(key.child("name"));
+        let help = format!("write {name}, with \"false\" for off and \"true\" for on");
+        out.warning(format!("the operator does not read {}", variable.name), help)
+            .at(key.child("name"));
         return;
     }
     let is_on = SWITCHES.contains(&(name, true));

@@ -29,7 +29,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             group.name
         );
         let help = format!(
-            "remove {INJECTION_SWITCH} from the operator's env, or add one to {}.initContainers that waits for $FQ_RAY_IP",
+            "add one to {}.initContainers that waits for $FQ_RAY_IP, or run the operator with {INJECTION_SWITCH} on",
             group.key
         );
         out.warning(message, help).at(&group.key).given(group.key.child("initContainers"));

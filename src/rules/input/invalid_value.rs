@@ -25,7 +25,11 @@ fn check(subject: &Subject, out: &mut Drafts) {
             continue;
         };
         let Some((message, help)) = wording(key, fault, node.as_written(), shape) else { continue };
-        let may_be_new = matches!(fault, Fault::NotAChoice(_)) && subject.release.is_approximate();
+        // A chart that raychart does not know may have another choice, or another layout.
+        let is_layout =
+            matches!(shape.kind(), Kind::Map | Kind::List) || node.as_written().scalar().is_none();
+        let may_be_new = (is_layout || matches!(fault, Fault::NotAChoice(_)))
+            && subject.release.is_approximate();
         let severity =
             if values.is_dormant(key) || may_be_new { Severity::Warning } else { Severity::Error };
         out.add(severity, message, help).at(key).as_written();
@@ -65,7 +69,7 @@ fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(Strin
         Fault::NotAChoice(choices) => {
             let slip = nearest(text, choices.iter().map(String::as_str));
             let help = format!("write {}", slip.map_or_else(|| one_of(choices), str::to_owned));
-            (format!("{key} must be {}, and is {found}", one_of(choices)), help + typography(text))
+            (format!("{key} must be {}, and is {found}", one_of(choices)), help)
         }
         Fault::UnknownField | Fault::Missing => return None,
     })
@@ -89,7 +93,7 @@ fn expectation(shape: Shape, node: &Node) -> (&'static str, String) {
         Kind::Quantity => ("an amount", "write an amount, such as 2, 500m or 8Gi"),
         Kind::IntOrText => ("a whole number or a name", "write a port's number or its name"),
     };
-    (wanted, help.to_owned() + typography(node.as_str().unwrap_or_default()))
+    (wanted, help.to_owned())
 }
 
 fn amount_help(text: &str) -> String {
@@ -101,20 +105,6 @@ fn amount_help(text: &str) -> String {
     match (binary.parse::<Quantity>(), unit.contains('i')) {
         (Ok(_), true) => format!("write {binary}"),
         (Ok(_), false) => format!("write {decimal}, or {binary} for powers of 1024"),
-        (Err(_), _) => format!(
-            "write a number with an optional unit, such as 2, 500m or 8Gi{}",
-            typography(text)
-        ),
-    }
-}
-
-/// Characters that a word processor or a web page slips in, and that look like the right ones.
-fn typography(text: &str) -> &'static str {
-    if text.contains(['“', '”', '‘', '’']) {
-        "; YAML takes its curly quotes for part of the text"
-    } else if text.contains('\u{a0}') {
-        "; it holds a no-break space"
-    } else {
-        ""
+        (Err(_), _) => "write a number with an optional unit, such as 2, 500m or 8Gi".into(),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod invalid_value;
 pub mod key_not_in_release;
+mod lookalike_character;
 mod missing_field;
 pub mod not_checked;
 pub mod out_of_reach;
@@ -24,6 +25,7 @@ pub const RULES: &[&Rule] = &[
     &unknown_key::RULE,
     &key_not_in_release::RULE,
     &repeated_key::RULE,
+    &lookalike_character::RULE,
     &outside_dependency::RULE,
     &unknown_release::RULE,
     &unfilled_variable::RULE,

@@ -1,12 +1,11 @@
-use crate::finding::Step;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "unfilled-variable",
     summary: "A value is a variable that another tool fills in",
     reason: "`${NAME}`, `{{ name }}` and references to a vault have no value yet, so the rules \
-        that would read them stay quiet. `render` passes one through where text goes, and refuses \
-        one in the place of a number, a switch, a list or a map.",
+        that would read them stay quiet. `render` passes `${NAME}` through where text goes, and refuses \
+        the others. In commands, variables' values and annotations, all are taken for plain text.",
     example: Example::of("worker:\n  replicas: ${WORKERS}\n", "worker:\n  replicas: 2\n"),
     check: Check::Values(check),
 };
@@ -14,13 +13,7 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, out: &mut Drafts) {
     for placeholder in &subject.values.placeholders {
         let key = &placeholder.key;
-        // There the variable is as likely to be the container's own.
-        let is_for_a_shell = key
-            .steps()
-            .iter()
-            .filter_map(Step::field)
-            .any(|name| matches!(name, "command" | "args" | "value" | "rayStartParams"));
-        if !(subject.values.is_dormant(key) || (placeholder.is_text && is_for_a_shell)) {
+        if !subject.values.is_dormant(key) && !placeholder.may_be_literal {
             let message = format!("{key} is a template variable, which raychart cannot fill in");
             out.note(message, "give it a value with --set, or in a later layer")
                 .at(key)

@@ -3,6 +3,7 @@ use std::collections::VecDeque;
 use crate::catalog::Chart;
 use crate::catalog::shape::Shape;
 use crate::rules::prelude::*;
+use crate::values::Resolved;
 use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
@@ -30,7 +31,21 @@ const SUCCESSORS: [(&str, &str); 9] = [
 ];
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    let (values, chart) = (&subject.values, subject.values.chart.chart);
+    report(subject.release, &subject.values, out);
+    // A slip in a named operator's values would make the predicted Pods wrong in silence.
+    if let Some((operator, values)) = subject
+        .release
+        .operator
+        .as_ref()
+        .filter(|operator| !operator.is_inferred)
+        .zip(subject.prediction.operator.resolved.as_ref())
+    {
+        report(&operator.release, values, out);
+    }
+}
+
+fn report(release: &Release, values: &Resolved, out: &mut Drafts) {
+    let chart = values.chart.chart;
     for key in values
         .ignored
         .iter()
@@ -42,14 +57,15 @@ fn check(subject: &Subject, out: &mut Drafts) {
             .then(|| "remove it: it is left over from an old chart".to_owned());
         let is_idle = node.is_empty() || values.is_dormant(key) || left_over.is_some();
         let advice = left_over.or_else(|| advice(chart, key, &node));
-        let severity = if is_idle || subject.release.is_approximate() {
-            Severity::Note
-        } else {
-            Severity::Warning
-        };
+        let severity =
+            if is_idle || release.is_approximate() { Severity::Note } else { Severity::Warning };
         let help =
             advice.unwrap_or_else(|| format!("remove it; raychart schema {chart} lists the keys"));
-        out.add(severity, format!("{key} is ignored: {chart} has no such key"), help).at_name(key);
+        let origin =
+            values.written.entry_at(key).map(|entry| entry.origin.clone()).unwrap_or_default();
+        out.add(severity, format!("{key} is ignored: {chart} has no such key"), help)
+            .at(key)
+            .at_origin(&origin);
     }
 }
 

@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     check: Check::Elsewhere,
 };
 
-const MARKER: &str = "raychart: ignore[";
+const MARKER: &str = "raychart:";
 
 /// The comments not yet used, by the file, line and rule that each is for.
 pub struct Ignores(HashMap<(String, usize, String), (Span, bool)>);
@@ -49,25 +49,31 @@ impl Ignores {
     }
 
     fn read(&mut self, source: &Arc<Source>, must_be_used: bool) {
-        let is_comment = |number| source.line_text(number).trim_start().starts_with('#');
+        let is_idle = |number| {
+            source.line_text(number).trim_start().chars().next().is_none_or(|first| first == '#')
+        };
         let mut line = 0;
         for (at, _) in source.text.match_indices(MARKER) {
-            let (own_line, start) = (source.line_of(at), at + MARKER.len());
-            let rest = source
-                .text
-                .get(start..source.line(own_line).end)
-                .and_then(|rest| rest.split_once(']'));
-            let (Some((names, _)), true) =
-                (rest, source.text[..at].trim_end_matches(' ').ends_with('#'))
+            let own_line = source.line(source.line_of(at));
+            let Some(rest) =
+                source.text[at + MARKER.len()..own_line.end].trim_start().strip_prefix("ignore")
             else {
                 continue;
             };
-            line = line.max(own_line);
-            while is_comment(line) {
+            if !source.text[own_line.start..at].contains('#') {
+                continue;
+            }
+            line = line.max(source.line_of(at));
+            while line < source.line_of(source.text.len()) && is_idle(line) {
                 line += 1;
             }
+            let (names, after) = rest
+                .trim_start()
+                .strip_prefix('[')
+                .and_then(|rest| rest.split_once(']'))
+                .unwrap_or(("", rest));
             for name in names.split(',').map(str::trim) {
-                let span = source.span(at..start + names.len() + 1);
+                let span = source.span(at..own_line.end - after.len());
                 self.0.insert((source.name.clone(), line, name.to_owned()), (span, must_be_used));
             }
         }
@@ -89,9 +95,12 @@ pub fn findings(ignores: Ignores) -> Vec<Finding> {
     for ((_, _, name), (span, _)) in unused {
         let slip =
             nearest(&name, crate::rules::all().map(|rule| rule.name)).filter(|rule| *rule != name);
-        let help = slip.map_or("remove the comment".into(), |rule| format!("write ignore[{rule}]"));
+        let help = slip.map_or(
+            "remove the comment, or name a rule in it and put it on the finding's own line".into(),
+            |rule| format!("write ignore[{rule}]"),
+        );
         out.of(&RULE)
-            .note(format!("there is no {name} finding here to ignore"), help)
+            .note(format!("ignore[{name}] silences nothing here"), help)
             .at_origin(&Origin::Written(span));
     }
     let findings = out.locate(&Release::default(), None);

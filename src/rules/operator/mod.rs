@@ -1,6 +1,7 @@
 //! The operator's own release.
 
 mod invalid_deployment;
+mod invalid_sidecar;
 mod needs_cluster_support;
 mod no_leader_election;
 mod operator_exits;
@@ -15,6 +16,7 @@ pub const RULES: &[&Rule] = &[
     &unknown_gate::RULE,
     &operator_exits::RULE,
     &invalid_deployment::RULE,
+    &invalid_sidecar::RULE,
     &version_gap::RULE,
     &needs_cluster_support::RULE,
     &no_leader_election::RULE,

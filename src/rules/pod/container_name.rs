@@ -37,8 +37,15 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                     "the operator adds a container named"
                 }
             };
+            let is_unsure =
+                other.role == Role::Injected && subject.prediction.operator.is_injection_unknown();
+            let severity = if is_unsure { Severity::Warning } else { Severity::Error };
             let draft = out
-                .error(group.refused(format_args!("{taken} {name}")), "give yours another name")
+                .add(
+                    severity,
+                    group.refused(format_args!("{taken} {name}")),
+                    "give yours another name",
+                )
                 .at(own.key.child("name"));
             if other.role == Role::Injected && subject.prediction.operator.resolved.is_none() {
                 draft

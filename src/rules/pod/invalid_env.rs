@@ -96,6 +96,16 @@ fn fault(variable: &EnvVar) -> Option<(&'static str, String, String)> {
                 ),
             )
         }
+        [(kind, source)]
+            if kind == "resourceFieldRef"
+                && crate::kube::quota::metered(text(&source["resource"]))
+                    .is_none_or(|(_, name)| name.contains('/')) =>
+        {
+            (
+                format!("reads {}, which a container does not expose", text(&source["resource"])),
+                "write a name such as limits.cpu or requests.memory".into(),
+            )
+        }
         [_] => return None,
         _ => (
             "needs exactly one source in valueFrom".into(),

@@ -26,10 +26,10 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             out.error(message, format!("set {key}")).at(key).at(&from.cause).given(key);
         } else if let Some(fault) = Reference::of(image).fault() {
             let draft = out.error(
-                format!("the image {image} cannot be pulled: {fault}"),
-                "write a reference such as registry.example/ray:2.52.0",
+                format!("the image {image} cannot be pulled: {}", fault.cause),
+                "write it as registry.example/name:1.2.3",
             );
-            let part = if fault.contains("repository") { "repository" } else { "tag" };
+            let part = if fault.is_in_repository { "repository" } else { "tag" };
             draft
                 .at(if from.role == Role::Main { key.child(part) } else { key.clone() })
                 .given(key);

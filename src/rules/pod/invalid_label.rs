@@ -49,7 +49,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         }
     }
     for (key, map) in maps {
-        let is_annotations = key.name().ends_with("nnotations");
+        let is_annotations = matches!(key.name(), "annotations" | "defaultPodAnnotations");
         let grammar = if is_annotations { ANNOTATION_KEY } else { QUALIFIED };
         for (name, value) in map.iter().filter(|(name, _)| !crate::project::is_placeholder(name)) {
             if !grammar.accepts(name) {

@@ -1,15 +1,17 @@
+use std::collections::HashSet;
+
 use serde_json::Value;
 
-use crate::kube::names::{LABEL_VALUE, PORT, QUALIFIED, SUBDOMAIN};
-use crate::kube::{Container, Toleration};
+use crate::kube::Container;
+use crate::kube::names::{PORT, SUBDOMAIN};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "invalid-pod-field",
     summary: "Another field of a Pod fails the API server's validation",
     reason: "The RayCluster CRD checks types only, so these surface when the operator creates the \
-        Pod: the name of a ServiceAccount, class or port, a toleration or node affinity whose parts \
-        contradict each other, a probe or hook without exactly one action, and a probe on an init \
+        Pod: the name of a ServiceAccount, class or port, a name server that is no address, \
+        a host port used twice, a probe or hook without exactly one action, and a probe on an init \
         container that is not a sidecar.",
     example: Example::of(
         "head:\n  serviceAccountName: HEAD_ACCOUNT\n",
@@ -21,95 +23,59 @@ pub const RULE: Rule = Rule {
 /// A key, why it is refused, and the help.
 type Fault = (Key, String, String);
 
-fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let pod = &group.pod;
-    let mut faults: Vec<Fault> = Vec::new();
+    let mut faults = dns_faults(&pod.dns_config, &group.key.child("dnsConfig"));
     let account = if group.key.is_root() { "serviceAccount.name" } else { "serviceAccountName" };
-    for (field, name) in [
+    let names = [
         (account, &pod.service_account_name),
         ("priorityClassName", &pod.priority_class_name),
         ("runtimeClassName", &pod.runtime_class_name),
-    ] {
-        // The autoscaler's account is named after the cluster, whose name has a rule of its own.
-        let is_clusters = pod.labels.get("ray.io/cluster").is_some_and(|cluster| {
-            cluster.get(1..) == name.as_ref().and_then(|name| name.get(1..))
-        });
-        if let Some(name) = given(name).filter(|name| !SUBDOMAIN.accepts(name) && !is_clusters) {
+    ];
+    for (key, name) in names.map(|(field, name)| (group.key.join(field), given(name))) {
+        // An account that is named after the release is that name's mistake.
+        let is_own = subject.values.tree.at(&key).is_some_and(|node| !node.is_empty());
+        if let Some(name) = name.filter(|name| is_own && !SUBDOMAIN.accepts(name)) {
             faults.push((
-                group.key.join(field),
+                key,
                 format!("\"{name}\" is not an object's name"),
                 format!("use {}", SUBDOMAIN.rule),
             ));
         }
     }
-    for (index, toleration) in pod.tolerations.iter().enumerate() {
-        let key = group.key.child("tolerations").item(index);
-        faults.extend(
-            toleration_fault(toleration)
-                .map(|(cause, help)| (key, format!("this toleration {cause}"), help.into())),
-        );
-    }
-    faults.extend(node_affinity_faults(&pod.affinity, &group.key));
+    let mut host_ports = HashSet::new();
     for (container, from) in group.own_containers() {
         container_faults(container, &from.key, &mut faults);
+        for (index, port) in container.ports.iter().enumerate().filter(|_| !container.is_init) {
+            let Some(number) = port.host_port.filter(|&number| number != 0) else { continue };
+            if !host_ports.insert((number, given(&port.protocol).unwrap_or("TCP"), &port.host_ip)) {
+                faults.push((
+                    from.key.child("ports").item(index),
+                    format!("it has hostPort {number} twice"),
+                    "keep one".into(),
+                ));
+            }
+        }
     }
     for (key, cause, help) in faults {
         out.error(group.refused(cause), help).at(&key).given(key);
     }
 }
 
-fn toleration_fault(toleration: &Toleration) -> Option<(&'static str, &'static str)> {
-    let (key, value) = (given(&toleration.key), given(&toleration.value));
-    let operator = given(&toleration.operator).unwrap_or("Equal");
-    Some(if key.is_none() && operator != "Exists" {
-        ("has no key", "add a key, or operator: Exists to tolerate every taint")
-    } else if key.is_some_and(|key| !QUALIFIED.accepts(key)) {
-        ("has a malformed key", "write the taint's key alone, without its value or effect")
-    } else if operator == "Exists" && value.is_some() {
-        ("has a value, which Exists forbids", "remove the value, or write operator: Equal")
-    } else if operator == "Equal" && value.is_some_and(|value| !LABEL_VALUE.accepts(value)) {
-        ("has a malformed value", "write the taint's value alone, without its effect")
-    } else if toleration.toleration_seconds.is_some()
-        && given(&toleration.effect) != Some("NoExecute")
-    {
-        ("has tolerationSeconds without effect: NoExecute", "remove tolerationSeconds")
-    } else {
-        return None;
-    })
-}
-
-fn node_affinity_faults(affinity: &Value, pod_key: &Key) -> Vec<Fault> {
-    const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-    let Some(terms) = affinity["nodeAffinity"][REQUIRED]["nodeSelectorTerms"].as_array() else {
-        return Vec::new();
+fn dns_faults(config: &Value, key: &Key) -> Vec<Fault> {
+    let servers = config["nameservers"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let is_name =
+        |server: &str| server.contains(|c: char| c.is_alphabetic()) && !server.contains(':');
+    let faults = servers.enumerate().filter(|&(index, server)| index >= 3 || is_name(server));
+    let fault = |(index, server)| {
+        let cause = format!("{server} is not one of up to three addresses of name servers");
+        (
+            key.child("nameservers").item(index),
+            cause,
+            "list at most three, each an IP address".into(),
+        )
     };
-    let key = pod_key.join("affinity.nodeAffinity").child(REQUIRED).child("nodeSelectorTerms");
-    if terms.is_empty() {
-        return vec![(
-            key,
-            "its node affinity has no terms".into(),
-            "add a term, or remove the affinity".into(),
-        )];
-    }
-    let mut faults = Vec::new();
-    for (position, term) in terms.iter().enumerate() {
-        for (index, test) in term["matchExpressions"].as_array().into_iter().flatten().enumerate() {
-            let operator = test["operator"].as_str().unwrap_or_default();
-            let wanted = match (operator, test["values"].as_array().map_or(0, Vec::len)) {
-                ("In" | "NotIn", 0) => "at least one value",
-                ("Exists" | "DoesNotExist", 1..) => "no values",
-                ("Gt" | "Lt", 0 | 2..) => "exactly one value",
-                _ => continue,
-            };
-            let key = key.item(position).child("matchExpressions").item(index);
-            faults.push((
-                key,
-                format!("the operator {operator} takes {wanted}"),
-                format!("give it {wanted}"),
-            ));
-        }
-    }
-    faults
+    faults.map(fault).collect()
 }
 
 fn container_faults(container: &Container, key: &Key, faults: &mut Vec<Fault>) {
@@ -139,7 +105,17 @@ fn container_faults(container: &Container, key: &Key, faults: &mut Vec<Fault>) {
                 format!("init container {} cannot have a {field}", container.name),
                 help.into(),
             ));
-        } else if actions.count() != 1 {
+        } else if field != "readinessProbe"
+            && handler["successThreshold"].as_i64().is_some_and(|threshold| threshold > 1)
+        {
+            faults.push((
+                key.join(field),
+                format!("a {field} cannot have a successThreshold above 1"),
+                "remove it".into(),
+            ));
+        } else if actions.count() != 1
+            || (handler["exec"].is_object() && handler["exec"]["command"][0].is_null())
+        {
             faults.push((
                 key.join(field),
                 format!("its {field} needs exactly one action"),

@@ -58,7 +58,9 @@ fn fault(resources: &Resources, side: Side, name: &str) -> Option<(String, Strin
     let is_named =
         QUALIFIED.accepts(name) && (name.contains('/') || is_fixed || STANDARD.contains(&name));
     Some(if !is_named {
-        let meant = nearest(name, STANDARD).unwrap_or("a full name such as nvidia.com/gpu");
+        let meant = nearest(name, STANDARD)
+            .filter(|_| !name.contains("gpu"))
+            .unwrap_or("a full name such as nvidia.com/gpu");
         (format!("{name} is not a resource"), format!("write {meant}"))
     } else if amount.is_negative() {
         (format!("its {name} {side} is negative"), "write 0 or more".into())
@@ -67,6 +69,12 @@ fn fault(resources: &Resources, side: Side, name: &str) -> Option<(String, Strin
             format!("{name} comes in whole numbers"),
             "write a whole number, and share the device in Ray with a fractional num_gpus".into(),
         )
+    } else if let Some(page) = name
+        .strip_prefix("hugepages-")
+        .and_then(|size| size.parse().ok())
+        .filter(|&page| !amount.is_multiple_of(page))
+    {
+        (format!("{amount} is not a whole number of {name}"), format!("write a multiple of {page}"))
     } else if is_fixed && limit.is_none() {
         (
             format!("{name} is requested without a limit"),

@@ -1,3 +1,4 @@
+use crate::kube::Volume;
 use crate::kube::names::DNS_LABEL;
 use crate::rules::prelude::*;
 
@@ -24,6 +25,33 @@ const TARGETS: [(&str, &str); 7] = [
     ("secret", "secretName"),
 ];
 
+fn leaves_its_folder(path: &str) -> bool {
+    path.starts_with('/') || path.split('/').any(|part| part == "..")
+}
+
+fn path_faults(volume: &Volume, key: &Key) -> Vec<(Key, &'static str)> {
+    let mut faults = Vec::new();
+    for (kind, source) in &volume.0 {
+        if kind == "nfs"
+            && source["path"]
+                .as_str()
+                .is_some_and(|path| !path.is_empty() && !path.starts_with('/'))
+        {
+            faults.push((key.join("nfs.path"), "the export's path must be absolute"));
+        }
+        let items = source["items"].as_array().into_iter().flatten().enumerate();
+        for (index, _) in
+            items.filter(|(_, item)| item["path"].as_str().is_some_and(leaves_its_folder))
+        {
+            faults.push((
+                key.child(kind).child("items").item(index).child("path"),
+                "an item's path must stay inside it",
+            ));
+        }
+    }
+    faults
+}
+
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     for (index, volume) in group.pod.volumes.iter().enumerate() {
         let (key, name) = (group.key.child("volumes").item(index), volume.name());
@@ -40,6 +68,13 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 all_of(volume.sources())
             ));
             out.error(message, "keep one, or start a new volume with a dash").at(&key).given(&key);
+        }
+        for (key, cause) in path_faults(volume, &key) {
+            out.error(
+                group.refused(format_args!("in volume {name}, {cause}")),
+                "add or remove its first slash, and any ..",
+            )
+            .at(key);
         }
         for (source, field) in TARGETS {
             if volume
@@ -63,7 +98,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 .is_some_and(|security| security.privileged == Some(true));
             let (field, cause, help) = if mount.mount_path.is_empty() {
                 ("mountPath", "has no path", "write the path in the container")
-            } else if sub_path.starts_with('/') || sub_path.split('/').any(|part| part == "..") {
+            } else if leaves_its_folder(sub_path) {
                 (
                     "subPath",
                     "has a subPath that leaves its volume",

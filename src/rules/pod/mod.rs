@@ -7,6 +7,7 @@ mod invalid_image;
 mod invalid_label;
 mod invalid_pod_field;
 mod invalid_resources;
+mod invalid_scheduling;
 mod invalid_volume;
 mod mount_without_volume;
 mod request_above_limit;
@@ -26,6 +27,7 @@ pub const RULES: &[&Rule] = &[
     &duplicate_entry::RULE,
     &invalid_env::RULE,
     &invalid_label::RULE,
+    &invalid_scheduling::RULE,
     &invalid_pod_field::RULE,
     &security_conflict::RULE,
 ];

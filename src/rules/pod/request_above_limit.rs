@@ -1,3 +1,4 @@
+use super::wrong_unit::is_implausible;
 use crate::kube::{Quantity, Side};
 use crate::rules::prelude::*;
 
@@ -27,7 +28,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             {
                 None => {
                     let ranges =
-                        all_of(subject.policy().limit_ranges.iter().map(|range| &range.name));
+                        one_of(subject.policy().limit_ranges.iter().map(|range| &range.name));
                     format!("{amount} from LimitRange {ranges}")
                 }
                 Some(_) if subject.values.is_default(key) => {
@@ -44,6 +45,9 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 container.name
             );
             let help = match &from.resources {
+                _ if is_implausible(resource, limit) || is_implausible(resource, request) => {
+                    "correct the unit".into()
+                }
                 None => format!("raise the LimitRange's default limit to {request}"),
                 Some(_)
                     if subject.values.is_default(&limit_key)
@@ -53,7 +57,16 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 }
                 Some(_) => format!("set {request_key} to {limit} or less"),
             };
-            out.error(group.refused(cause), help).at(request_key).at(limit_key);
+            // Kubernetes does not say which of several LimitRanges' defaults wins.
+            let is_unsure = from.stated.get(Side::Limits, resource).is_none()
+                && subject.policy().limit_ranges.len() > 1;
+            out.add(
+                if is_unsure { Severity::Warning } else { Severity::Error },
+                group.refused(cause),
+                help,
+            )
+            .at(request_key)
+            .at(limit_key);
         }
     }
 }

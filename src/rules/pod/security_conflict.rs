@@ -72,13 +72,15 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 .at(&keys[0])
                 .at(&keys[1]);
         }
-        if let Some(profile) = &security.seccomp_profile
-            && (profile.r#type == "Localhost") != profile.localhost_profile.is_some()
-        {
-            let key = key_of(own.seccomp_profile.is_some(), "seccompProfile");
-            let message = group.refused(
-                "a seccomp profile has a localhostProfile exactly when its type is Localhost",
-            );
+        let profiles = [
+            (&security.seccomp_profile, key_of(own.seccomp_profile.is_some(), "seccompProfile")),
+            (&own.app_armor_profile, key_of(true, "appArmorProfile")),
+        ];
+        for (_, key) in profiles.iter().filter(|(profile, _)| {
+            profile.iter().any(|p| (p.r#type == "Localhost") != p.localhost_profile.is_some())
+        }) {
+            let message = group
+                .refused("a profile has a localhostProfile exactly when its type is Localhost");
             out.error(message, "set both or neither")
                 .at(key.child("type"))
                 .given(key.child("localhostProfile"));

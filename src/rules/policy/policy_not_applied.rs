@@ -1,4 +1,5 @@
 use crate::finding::Origin;
+use crate::project::PolicyFile;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -17,10 +18,17 @@ pub const RULE: Rule = Rule {
 
 fn check(release: &Release, out: &mut Drafts) {
     let namespace = release.namespace();
-    for file in release.policies.iter().filter(|file| !file.applies_in(namespace)) {
+    // Where the namespace is only assumed, an object for another is likely the one that was meant.
+    let is_missed = |file: &PolicyFile| {
+        release.stated_namespace.is_none()
+            && file.namespaces().iter().any(|&other| other != namespace)
+    };
+    for file in
+        release.policies.iter().filter(|file| !file.applies_in(namespace) || is_missed(file))
+    {
         let (cause, help) = match &file.namespaces()[..] {
             [] => (
-                "it holds no ResourceQuota, LimitRange or Namespace".into(),
+                "it holds no ResourceQuota, LimitRange or Namespace with an enforce label".into(),
                 "name a file of such objects, each with its kind".into(),
             ),
             others => (
@@ -31,7 +39,7 @@ fn check(release: &Release, out: &mut Drafts) {
                 format!("pass -n {}, or name the policy of {namespace}", one_of(others)),
             ),
         };
-        out.warning(format!("nothing in {} applies: {cause}", file.source.name), help)
+        out.warning(format!("{} is not applied: {cause}", file.source.name), help)
             .at_origin(&Origin::Written(file.source.span(0..0)));
     }
 }

@@ -1,5 +1,7 @@
-use crate::kube::Quantity;
-use crate::pods::{Demand, Kind};
+use crate::kube::quota::charge;
+use crate::kube::{Quantity, Resources};
+use crate::pods::{Counts, Demand, Kind};
+use crate::rules::draft::Draft;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -19,102 +21,144 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, out: &mut Drafts) {
     for quota in subject.policy().quotas {
         let demands = Demand::all(quota, &subject.values, &subject.prediction);
+        let groups: Vec<_> =
+            subject.prediction.groups.iter().filter(|group| quota.covers(&group.pod)).collect();
         let failing = |fails: fn(&Demand) -> bool| {
             demands.iter().filter(|demand| fails(demand)).collect::<Vec<_>>()
         };
-        let (now, at_ceiling) =
-            (failing(|d| d.desired > d.hard), failing(|d| d.desired <= d.hard && d.max > d.hard));
-        let crowded =
-            failing(|d| d.desired <= d.hard && !d.desired.is_zero() && d.desired + d.used > d.hard);
-        let list =
-            |demands: &[&Demand], amount: fn(&Demand) -> String| {
-                all_of(demands.iter().map(|demand| {
-                    format!("{} {} of {}", demand.entry, amount(demand), demand.hard)
-                }))
-            };
-        let name = &quota.name;
+        let (name, now) = (&quota.name, failing(|d| d.desired > d.hard));
         if let Some(first) = now.first() {
-            let message = format!(
-                "quota {name} will refuse part of this release: it needs {}",
-                list(&now, |d| shown(d.desired, d))
-            );
+            let needs = all_of(now.iter().map(|d| overrun(d, d.desired)));
+            let keys = at_desired(subject, &groups, first);
+            let help = if charge(&first.entry, &Resources::default()).is_some() {
+                "lower the replicas or their resources, or raise the quota"
+            } else {
+                "raise the quota, or do without the object"
+            };
             blame(
-                subject,
-                first,
-                "replicas",
-                out.error(message, "lower the replicas or their resources, or raise the quota"),
+                out.error(
+                    format!("quota {name} will refuse part of this release: it needs {needs}"),
+                    help,
+                ),
+                keys,
             );
             continue;
         }
-        if let Some(first) = at_ceiling.first() {
-            let needs = list(&at_ceiling, |d| {
-                if d.is_unbounded { "without bound, out".into() } else { shown(d.max, d) }
-            });
-            let is_meant = subject.values.cluster().is_some_and(|cluster| {
-                cluster.is_autoscaled()
-                    || cluster
-                        .workers()
-                        .iter()
-                        .any(|group| subject.values.is_written(&group.key.child("maxReplicas")))
-            });
-            let severity = if is_meant { Severity::Warning } else { Severity::Note };
-            let message = format!(
-                "quota {name} will stop the cluster short of its maxReplicas, which need {needs}"
-            );
-            blame(
-                subject,
-                first,
-                "maxReplicas",
-                out.add(severity, message, "lower maxReplicas, or raise the quota"),
-            );
-        }
+        ceiling(subject, name, &groups, &failing(|d| d.max > d.hard), out);
+        let crowded = failing(|d| !d.desired.is_zero() && d.desired + d.used > d.hard);
         if let Some(first) = crowded.first() {
-            let needs = list(&crowded, |d| {
-                format!("{} beside {} in use, out", d.desired.rounded(), d.used.rounded())
+            let needs = crowded.iter().map(|d| {
+                format!(
+                    "{} {}, and {} of {} is in use",
+                    d.entry,
+                    d.desired.rounded(),
+                    d.used.rounded(),
+                    d.hard
+                )
             });
-            let message = format!("quota {name} may have no room: this release needs {needs}");
-            let draft = out.warning(message, "free some of the quota, or raise it");
+            let draft = out.warning(
+                format!("quota {name} may have no room: this release needs {}", all_of(needs)),
+                "free some of the quota, or raise it",
+            );
             blame(
-                subject,
-                first,
-                "replicas",
                 draft.because("what is in use may already include this release"),
+                at_desired(subject, &groups, first),
             );
         }
     }
 }
 
-/// Rounded, unless that would hide that it is over.
-fn shown(amount: Quantity, demand: &Demand) -> String {
-    let rounded = amount.rounded();
-    if rounded.parse().is_ok_and(|rounded: Quantity| rounded > demand.hard) {
-        rounded
-    } else {
-        amount.to_string()
+fn ceiling(
+    subject: &Subject,
+    quota: &str,
+    groups: &[&PodGroup],
+    demands: &[&Demand],
+    out: &mut Drafts,
+) {
+    let Some(first) = demands.first() else { return };
+    let ranked = ranked(groups, first, |counts| counts.max.saturating_sub(counts.desired));
+    let is_giant = |group: &&&PodGroup| {
+        charge(&first.entry, &group.size).is_some_and(|each| each > first.hard)
+    };
+    if let Some(group) = ranked.iter().find(is_giant) {
+        let message = format!(
+            "quota {quota} has no room for even one of {}: it allows {} {}",
+            group.subject(),
+            first.entry,
+            first.hard
+        );
+        let draft = out.warning(message, "lower its resources, or raise the quota");
+        return blame(draft, vec![group.key.child("resources"), group.key.child("maxReplicas")]);
     }
+    let keys: Vec<_> = ranked.iter().map(|group| group.key.child("maxReplicas")).collect();
+    let is_meant = subject.values.cluster().is_some_and(Cluster::is_autoscaled)
+        || keys.iter().any(|key| subject.values.is_written(key));
+    let needs = demands.iter().map(|d| {
+        if d.is_unbounded { format!("{} without bound", d.entry) } else { overrun(d, d.max) }
+    });
+    let message = format!(
+        "quota {quota} will stop the cluster short of its maxReplicas, which need {}",
+        all_of(needs)
+    );
+    let draft = out.add(
+        if is_meant { Severity::Warning } else { Severity::Note },
+        message,
+        "lower maxReplicas, or raise the quota",
+    );
+    blame(
+        draft,
+        keys.into_iter().chain(ranked.iter().map(|group| group.key.child("resources"))).collect(),
+    );
 }
 
-/// Points at the count, or else the resources, of the group that takes the most.
-fn blame(subject: &Subject, demand: &Demand, count: &str, draft: &mut crate::rules::draft::Draft) {
-    let groups = &subject.prediction.groups;
+/// The amount is rounded, unless that would hide that it is over.
+fn overrun(demand: &Demand, amount: Quantity) -> String {
+    let rounded = Some(amount.rounded())
+        .filter(|rounded| rounded.parse().is_ok_and(|rounded: Quantity| rounded > demand.hard));
+    format!("{} {} of {}", demand.entry, rounded.unwrap_or_else(|| amount.to_string()), demand.hard)
+}
+
+/// The groups that take some of the entry with this many Pods, the greediest first.
+fn ranked<'a>(
+    groups: &[&'a PodGroup],
+    demand: &Demand,
+    pods: fn(Counts) -> u64,
+) -> Vec<&'a PodGroup> {
     let share = |group: &PodGroup| {
-        let pods = if count == "replicas" {
-            group.counts.desired
-        } else {
-            group.counts.max.saturating_sub(group.counts.desired)
-        };
-        crate::kube::quota::charge(&demand.entry, &group.size).map(|each| each.times(pods))
+        charge(&demand.entry, &group.size).unwrap_or_default().times(pods(group.counts))
     };
-    let mut ranked: Vec<_> = groups.iter().filter(|group| share(group).is_some()).collect();
+    let mut ranked: Vec<_> =
+        groups.iter().copied().filter(|group| !share(group).is_zero()).collect();
     ranked.sort_by_cached_key(|group| std::cmp::Reverse(share(group)));
-    for group in ranked.iter().take(1).chain(&ranked) {
-        let fields: &[&str] = if group.kind == Kind::Head {
-            &["resources"]
-        } else {
-            &[count, "minReplicas", "resources"]
-        };
-        for key in fields.iter().map(|field| group.key.child(field)) {
-            draft.at(&key).given(key);
-        }
+    ranked
+}
+
+/// The keys that decide what the release takes at its desired size.
+fn at_desired(subject: &Subject, groups: &[&PodGroup], demand: &Demand) -> Vec<Key> {
+    if demand.entry.starts_with("services.") {
+        return vec![
+            subject
+                .prediction
+                .head_service
+                .as_ref()
+                .map_or(Key::of("service.type"), |service| service.type_key.clone()),
+        ];
+    }
+    let count = |group: &PodGroup| {
+        let [replicas, floor] = ["replicas", "minReplicas"].map(|name| group.key.child(name));
+        let number = |key| subject.values.tree.at(key).and_then(|node| node.as_int());
+        (group.kind != Kind::Head).then(|| {
+            if number(&floor) > number(&replicas) { floor.clone() } else { replicas.clone() }
+        })
+    };
+    ranked(groups, demand, |counts| counts.desired)
+        .into_iter()
+        .flat_map(|group| count(group).into_iter().chain([group.key.child("resources")]))
+        .collect()
+}
+
+fn blame(draft: &mut Draft, keys: Vec<Key>) {
+    for key in keys {
+        draft.at(&key).given(key);
     }
 }

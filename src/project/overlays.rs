@@ -1,0 +1,225 @@
+//! What Kustomize, by itself or under Flux, does to the files that it builds.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::repository::{Repository, closest};
+use super::{Layer, Release, Stated};
+use crate::catalog::Chart;
+use crate::files::paths;
+use crate::yaml::Node;
+
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const PATCH_FIELDS: [&str; 6] = [
+    "patches",
+    "patchesStrategicMerge",
+    "patchesJson6902",
+    "replacements",
+    "transformers",
+    "images",
+];
+
+/// Every kustomization in a repository.
+pub struct Overlays {
+    all: Vec<Overlay>,
+    /// Indexes into `all`, by a file or folder that they build.
+    builders: HashMap<PathBuf, Vec<usize>>,
+    patch_files: HashSet<PathBuf>,
+}
+
+/// A kustomization file, or the `spec` of a Flux Kustomization.
+struct Overlay {
+    path: PathBuf,
+    node: Node,
+}
+
+impl Overlays {
+    pub fn read(repository: &Repository) -> Self {
+        let files = repository.listing().iter().filter(|path| is_kustomization(path));
+        let files = files.filter_map(|path| {
+            Some(Overlay { path: path.clone(), node: repository.first_document(path)? })
+        });
+        let of_flux = repository
+            .referable()
+            .iter()
+            .filter(|(_, object)| object.find_str("kind") == Some("Kustomization"));
+        let of_flux = of_flux.filter_map(|(path, object)| {
+            Some(Overlay { path: path.clone(), node: object.get("spec")?.clone() })
+        });
+        let all: Vec<_> = files.chain(of_flux).collect();
+        let mut builders: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, overlay) in all.iter().enumerate() {
+            let whole_folder =
+                overlay.node.find_str("path").map(|path| paths::join(&repository.root, path));
+            for member in overlay.listed(&["resources", "bases", "components"]).chain(whole_folder)
+            {
+                builders.entry(member).or_default().push(index);
+            }
+        }
+        let patch_files = all.iter().flat_map(|overlay| overlay.listed(&PATCH_FIELDS)).collect();
+        Self { all, builders, patch_files }
+    }
+
+    /// Whether a file is only a patch, however much it looks like a whole object.
+    pub fn is_patch(&self, path: &Path) -> bool {
+        self.patch_files.contains(path)
+    }
+
+    /// Adds a layer for each list of patches that may change the release, and their files.
+    pub fn add_patches(&self, repository: &Repository, release: &mut Release) {
+        let Some(path) = release.declared_in.clone() else { return };
+        let is_inflated = is_kustomization(&path);
+        let kinds: &[&str] = match (is_inflated, release.chart()) {
+            (true, Chart::RayCluster) => &["RayCluster"],
+            (true, Chart::KuberayOperator) => &["Deployment", "Role"],
+            (false, _) => &["HelmRelease", "Application"],
+        };
+        // The names of inflated objects are not known until they are rendered.
+        let declaration = release.anchor.clone().filter(|_| !is_inflated);
+        let has_name =
+            |name: &str| declaration.as_ref().is_none_or(|span| span.source.text.contains(name));
+        for builder in self.builders_of(&path) {
+            let fields = PATCH_FIELDS.iter().filter(|&&field| is_inflated || field != "images");
+            for field in fields.filter_map(|field| builder.node.entry(field)) {
+                let aimed: Vec<_> = field
+                    .node
+                    .items()
+                    .iter()
+                    .filter(|patch| builder.may_target(repository, patch, kinds, &has_name))
+                    .collect();
+                if !aimed.is_empty() {
+                    release
+                        .layers
+                        .push(Layer::patch(format!("Kustomize's {}", field.name), &field.origin));
+                    release.inputs.extend(
+                        aimed
+                            .iter()
+                            .filter_map(|patch| builder.file_of(patch))
+                            .chain([builder.path.clone()]),
+                    );
+                }
+            }
+        }
+    }
+
+    /// The namespace that a file's objects are given, where its builders agree on one.
+    pub fn namespace_of(&self, path: &Path) -> Option<Stated> {
+        let builders = self.builders_of(path);
+        let mut namespaces = builders.iter().filter_map(|builder| {
+            Stated::of(builder.node.get("namespace").or(builder.node.get("targetNamespace")))
+        });
+        let first = namespaces.next()?;
+        namespaces.all(|other| other.text == first.text).then_some(first)
+    }
+
+    /// The file behind a key of a ConfigMap that is generated beside `user`, in the same build.
+    pub fn generated_file(&self, user: &Path, name: &str, key: &str) -> Option<PathBuf> {
+        let builders = self.builders_of(user);
+        let beside = self.all.iter().filter(|overlay| overlay.path.parent() == user.parent());
+        let mut candidates: HashMap<&Path, PathBuf> = HashMap::new();
+        for overlay in builders.into_iter().chain(beside) {
+            let files =
+                overlay.generator(name).map_or(&[][..], |generator| generator.find_items("files"));
+            for file in files.iter().filter_map(Node::as_str) {
+                let (own_key, path) =
+                    file.split_once('=').unwrap_or((paths::file_name(Path::new(file)), file));
+                candidates
+                    .extend((own_key == key).then(|| (&*overlay.path, overlay.resolve(path))));
+            }
+        }
+        closest(user, candidates).map(|(_, file)| file)
+    }
+
+    /// Whether an overlay of `user` merges into a ConfigMap, or replaces it.
+    pub fn regenerates(&self, user: &Path, name: &str) -> bool {
+        let behaviours = self
+            .builders_of(user)
+            .into_iter()
+            .filter_map(|overlay| overlay.generator(name)?.find_str("behavior"));
+        behaviours.into_iter().any(|behaviour| behaviour != "create")
+    }
+
+    /// The overlays that include a file, through however many others, and their components.
+    fn builders_of(&self, path: &Path) -> Vec<&Overlay> {
+        let index_of = |is_it: &dyn Fn(&Path) -> bool| {
+            self.all
+                .iter()
+                .position(|overlay| is_kustomization(&overlay.path) && is_it(&overlay.path))
+        };
+        let mut found: Vec<usize> = index_of(&|own| own == path).into_iter().collect();
+        let mut pending = vec![path];
+        while let Some(member) = pending.pop() {
+            let as_folder = member.parent().filter(|_| is_kustomization(member));
+            let listing = [Some(member), as_folder]
+                .into_iter()
+                .flatten()
+                .filter_map(|name| self.builders.get(name))
+                .flatten();
+            // Flux builds everything below its path.
+            let above = member.ancestors().filter_map(|folder| self.builders.get(folder)).flatten();
+            for &index in
+                listing.chain(above.filter(|&&index| !is_kustomization(&self.all[index].path)))
+            {
+                if !found.contains(&index) {
+                    found.push(index);
+                    pending
+                        .extend(Some(&*self.all[index].path).filter(|path| is_kustomization(path)));
+                }
+            }
+        }
+        let components: Vec<_> =
+            found.iter().flat_map(|&index| self.all[index].listed(&["components"])).collect();
+        found.extend(
+            components.iter().filter_map(|folder| index_of(&|own| own.parent() == Some(folder))),
+        );
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().map(|index| &self.all[index]).collect()
+    }
+}
+
+fn is_kustomization(path: &Path) -> bool {
+    FILE_NAMES.contains(&paths::file_name(path))
+}
+
+impl Overlay {
+    fn resolve(&self, path: &str) -> PathBuf {
+        paths::join(paths::folder_of(&self.path), path)
+    }
+
+    fn listed(&self, fields: &'static [&str]) -> impl Iterator<Item = PathBuf> {
+        fields
+            .iter()
+            .flat_map(|field| self.node.find_items(field))
+            .filter_map(|item| self.file_of(item))
+    }
+
+    fn file_of(&self, item: &Node) -> Option<PathBuf> {
+        item.as_str().or_else(|| item.find_str("path")).map(|path| self.resolve(path))
+    }
+
+    fn generator(&self, name: &str) -> Option<&Node> {
+        self.node
+            .find_items("configMapGenerator")
+            .iter()
+            .find(|generator| generator.find_str("name") == Some(name))
+    }
+
+    /// True unless the patch plainly aims at another kind or name.
+    fn may_target(
+        &self,
+        repository: &Repository,
+        patch: &Node,
+        kinds: &[&str],
+        has_name: &dyn Fn(&str) -> bool,
+    ) -> bool {
+        let is_pattern = |text: &str| text.contains(['*', '|', '(', '[', '$']);
+        let has_kind = |text: &str| kinds.iter().any(|kind| text.contains(kind));
+        if let Some(target) = patch.get("target") {
+            return target.find_str("kind").is_none_or(|kind| is_pattern(kind) || has_kind(kind))
+                && target.find_str("name").is_none_or(|name| is_pattern(name) || has_name(name));
+        }
+        let file = self.file_of(patch).and_then(|path| repository.text(&path)?.ok());
+        patch.find_str("patch").or(file.as_ref().map(|file| &*file.text)).is_none_or(has_kind)
+    }
+}

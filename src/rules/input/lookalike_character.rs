@@ -1,0 +1,38 @@
+use crate::finding::Origin;
+use crate::project::Layer;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "lookalike-character",
+    summary: "A curly quote or a no-break space stands where YAML needs the plain one",
+    reason: "They come from web pages and word processors. The file may still parse, with the \
+        quotes as part of a value, or the spaces as part of a key that is then ignored.",
+    example: Example::of(
+        "head:\n  containerEnv:\n    - {name: THREADS, value: “4”}\n",
+        "head:\n  containerEnv:\n    - {name: THREADS, value: \"4\"}\n",
+    ),
+    check: Check::Release(check),
+};
+
+fn check(release: &Release, out: &mut Drafts) {
+    for layer in &release.layers {
+        let Layer::Values(values) = layer else { continue };
+        // Nearly every file is ASCII, and needs no walk.
+        if values.origin.span().is_none_or(|span| span.source.text.is_ascii()) {
+            continue;
+        }
+        release.values(std::slice::from_ref(layer)).walk(&mut |key, node| {
+            report(node.as_str().unwrap_or_default(), key, &node.origin, out);
+            for entry in node.entries() {
+                report(&entry.name, &key.child(&entry.name), &entry.origin, out);
+            }
+        });
+    }
+}
+
+fn report(text: &str, key: &Key, origin: &Origin, out: &mut Drafts) {
+    let is_plain = origin.span().is_some_and(|span| span.text() == text);
+    if let Some((cause, help)) = crate::yaml::lookalike(text).filter(|_| is_plain) {
+        out.warning(cause, help).at(key).at_origin(origin).as_written();
+    }
+}
