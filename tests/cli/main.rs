@@ -3,6 +3,7 @@
 mod cases;
 mod docs;
 mod faults;
+mod layering;
 mod limits;
 mod properties;
 mod saved_files;

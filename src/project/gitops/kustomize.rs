@@ -40,11 +40,14 @@ fn add_values(file: &Declaration, release: &mut Release, entry: &Node) {
     };
     let inline = entry.get("valuesInline").filter(|inline| !inline.is_empty());
     let mode = entry.find_str("valuesMerge").filter(|_| inline.is_some());
-    // Kustomize's own merge uses up a null, so it never reaches Helm to remove a default.
-    let inline =
-        inline.map(
-            |inline| if mode == Some("replace") { inline.clone() } else { inline.without_nulls() },
-        );
+    // Where it overrides, Kustomize uses up a null, which then removes no default in Helm.
+    let inline = inline.map(|inline| {
+        if matches!(mode, Some("replace" | "merge")) {
+            inline.clone()
+        } else {
+            inline.without_nulls()
+        }
+    });
     if mode == Some("merge") {
         release.layers.extend(inline.clone().map(Layer::of_node));
     }

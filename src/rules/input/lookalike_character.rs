@@ -31,7 +31,8 @@ fn check(release: &Release, out: &mut Drafts) {
 }
 
 fn report(text: &str, key: &Key, origin: &Origin, out: &mut Drafts) {
-    let is_plain = origin.span().is_some_and(|span| span.text() == text);
+    let is_plain = !text.contains('\n')
+        && origin.span().is_some_and(|span| !span.text().starts_with(['"', '\'']));
     if let Some((cause, help)) = crate::yaml::lookalike(text).filter(|_| is_plain) {
         out.warning(cause, help).at(key).at_origin(origin).as_written();
     }
