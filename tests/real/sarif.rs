@@ -23,7 +23,11 @@ fn the_log_fits_the_schema() {
         .unwrap();
     let schema =
         Path::new(package["manifest_path"].as_str().unwrap()).with_file_name("src/schema.json");
-    let schema: Value = serde_json::from_str(&fs::read_to_string(schema).unwrap()).unwrap();
+    let mut schema: Value = serde_json::from_str(&fs::read_to_string(schema).unwrap()).unwrap();
+    // The published pattern of a language tag has a stray bracket, and raychart writes no such tag.
+    for holder in ["run", "toolComponent"] {
+        schema["definitions"][holder]["properties"]["language"] = Value::Bool(true);
+    }
     let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
 
     project.write(
