@@ -16,12 +16,13 @@ elif ! git cat-file -e "$BASE^{tree}" 2>/dev/null; then
   BASE=FETCH_HEAD
 fi
 
-flags=(--changed --format github)
+flags=(--format github)
 if [[ $STRICT == true ]]; then flags+=(--strict); fi
 git diff --name-only --no-renames --relative -z "$BASE" -- >"$changed"
 files=()
 while IFS= read -r -d '' file; do files+=("$file"); done <"$changed"
-if ((${#files[@]})); then raychart check "${flags[@]}" -- "${files[@]}" || status=$?; fi
+if ((${#files[@]})); then raychart check --changed "${flags[@]}" -- "${files[@]}" || status=$?; fi
+raychart diff --base "$BASE" "${flags[@]}" || status=$?
 
 echo "$marker" >"$review"
 raychart diff --base "$BASE" --format markdown >>"$review" || status=$?
@@ -32,7 +33,7 @@ comment() {
   ids=$(gh api --paginate "$comments" --jq ".[] | select(.body | startswith(\"$marker\")) | .id") || return
   if [[ -n $ids ]]; then
     gh api --method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/${ids%%$'\n'*}" --field "body=@$review"
-  elif grep -q '^### ' "$review"; then
+  elif grep -qE '^(###|-) ' "$review"; then
     gh api --method POST "$comments" --field "body=@$review"
   fi
 }

@@ -20,7 +20,7 @@ use crate::yaml::edit;
 pub struct Selection {
     /// The releases to fix.
     pub chosen: Vec<Release>,
-    /// Every release that is declared to read the edited files.
+    /// Every release that is declared around the edited files, and so may read them.
     pub others: Vec<Release>,
 }
 
@@ -32,15 +32,32 @@ type Contents = BTreeMap<PathBuf, Vec<u8>>;
 /// A key can need a new name, then quotes, and then be copied into an image.
 const MOST_ROUNDS: usize = 8;
 
-/// Writes the fixed files, and returns the findings that were fixed.
-pub fn apply(files: &dyn Files, select: &Select, settings: &Settings) -> Result<Vec<Finding>> {
+/// Writes the fixed files, which must lie within `bounds`, and returns the findings that were fixed.
+pub fn apply(
+    files: &dyn Files,
+    select: &Select,
+    settings: &Settings,
+    bounds: &[PathBuf],
+) -> Result<Vec<Finding>> {
     let (contents, fixed) = plan(files, select, settings)?;
     let real = |(path, bytes): (PathBuf, _)| match path.canonicalize() {
-        Ok(target) => Ok((target, bytes)),
+        Ok(target) if bounds.iter().any(|bound| target.starts_with(bound)) => Ok((target, bytes)),
+        Ok(target) => Err(Failure::new(format!(
+            "--fix would edit {}, which is outside the project",
+            files.name(&target)
+        ))
+        .help("name that file on the command line too")),
         Err(error) => Err(Failure::io(format_args!("write {}", files.name(&path)), &error)),
     };
     write::all(files, &contents.into_iter().map(real).collect::<Result<Vec<_>>>()?)?;
     Ok(fixed)
+}
+
+/// For a finding that is left after `apply`.
+pub fn explain_refusal(finding: &mut Finding) {
+    if finding.fix.take().is_some() {
+        finding.notes.push("--fix left this, as the edit is not sure to keep the meaning of every release that reads the file".into());
+    }
 }
 
 /// The new bytes of each file, and the findings that they fix.
@@ -70,6 +87,8 @@ struct Round<'a> {
     select: &'a Select<'a>,
     settings: &'a Settings,
     paths: Vec<PathBuf>,
+    /// Those that are also read through a link. An edit in memory would reach only one name.
+    linked: Vec<PathBuf>,
     before: Vec<Meaning>,
 }
 
@@ -94,8 +113,9 @@ impl<'a> Round<'a> {
             .collect();
         paths.sort();
         paths.dedup();
-        let before = meanings(&select(files, &paths)?, &paths);
-        Ok(Self { files, select, settings, paths, before })
+        let selection = select(files, &paths)?;
+        let (before, linked) = (meanings(&selection, &paths), linked(&selection));
+        Ok(Self { files, select, settings, paths, linked, before })
     }
 
     /// Renames go last and alone, since they excuse a release from staying the same.
@@ -122,7 +142,8 @@ impl<'a> Round<'a> {
 
     /// Whether the findings go away, and every release still means what it did.
     fn holds(&self, fixes: &[&Finding]) -> bool {
-        let Some(files) = edited(fixes) else { return false };
+        let is_safe = |files: &Contents| !self.linked.iter().any(|path| files.contains_key(path));
+        let Some(files) = edited(fixes).filter(is_safe) else { return false };
         let Ok(selection) = (self.select)(&Overlay { beneath: self.files, files }, &self.paths)
         else {
             return false;
@@ -163,6 +184,19 @@ fn meanings(selection: &Selection, paths: &[PathBuf]) -> Vec<Meaning> {
     let is_edited =
         |release: &&Release| release.inputs.iter().any(|input| paths.binary_search(input).is_ok());
     selection.chosen.iter().chain(&selection.others).filter(is_edited).map(meaning).collect()
+}
+
+/// The inputs that are the same file as another.
+fn linked(selection: &Selection) -> Vec<PathBuf> {
+    let mut names: BTreeMap<PathBuf, HashSet<&PathBuf>> = BTreeMap::new();
+    for input in
+        selection.chosen.iter().chain(&selection.others).flat_map(|release| &release.inputs)
+    {
+        if let Ok(target) = input.canonicalize() {
+            names.entry(target).or_default().insert(input);
+        }
+    }
+    names.into_values().filter(|names| names.len() > 1).flatten().cloned().collect()
 }
 
 fn is_rename(finding: &Finding) -> bool {

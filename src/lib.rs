@@ -20,6 +20,7 @@ mod project;
 mod report;
 mod review;
 mod rules;
+mod threads;
 mod values;
 mod yaml;
 

@@ -60,10 +60,13 @@ impl Check {
         let releases = self.releases(&workspace)?;
         let mut findings = rules::check_all(&releases, &settings);
         findings.retain(|finding| !self.changed || finding.severity > Severity::Note);
+        if self.fix {
+            findings.iter_mut().for_each(fix::explain_refusal);
+        }
         if let ([release], false) = (&releases[..], self.changed) {
             select::remark_assumptions(release, console);
         }
-        self.report(&releases, &findings, console);
+        self.report(files, &releases, &findings, console);
         let failing = if self.strict { Severity::Warning } else { Severity::Error };
         Ok(Verdict::failing_if(findings.iter().any(|finding| finding.severity >= failing)))
     }
@@ -105,12 +108,12 @@ impl Check {
             for folder in edited.iter().map(|path| paths::folder_of(path)).collect::<HashSet<_>>() {
                 others.extend(workspace.around(folder)?);
             }
-            others.retain(|other| !other.is_stray() && edited.iter().any(|path| other.reads(path)));
+            others.retain(|other| !other.is_stray());
             others.sort_by(|a, b| a.id.cmp(&b.id));
             others.dedup_by(|a, b| a.id == b.id);
             Ok(fix::Selection { chosen, others })
         };
-        for finding in fix::apply(workspace.files, &select, settings)? {
+        for finding in fix::apply(workspace.files, &select, settings, &self.bounds(workspace))? {
             let text = human::fixed(&finding, console.out_palette);
             if self.format == Format::Human { &mut console.out } else { &mut console.err }
                 .push_str(&text);
@@ -118,7 +121,25 @@ impl Check {
         Ok(())
     }
 
-    fn report(&self, releases: &[Release], findings: &[Finding], console: &mut Console) {
+    /// Where `--fix` may write: the project, and the repository or folder of each path given.
+    fn bounds(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        let files = workspace.files;
+        let typed = self.paths.iter().filter(|_| !self.changed).chain(&self.flags.values.layers);
+        let given = typed.map(|typed| files.absolute(typed)).chain([workspace.root.clone()]);
+        let bound = |path: PathBuf| {
+            let folder = if files.is_folder(&path) { &path } else { paths::folder_of(&path) };
+            files.git_root(folder).unwrap_or_else(|| folder.to_owned())
+        };
+        given.filter_map(|path| path.canonicalize().ok()).map(bound).collect()
+    }
+
+    fn report(
+        &self,
+        files: &dyn Files,
+        releases: &[Release],
+        findings: &[Finding],
+        console: &mut Console,
+    ) {
         let checked = releases
             .iter()
             .filter(|release| !matches!(release.standing, Standing::Unchecked(_)))
@@ -129,7 +150,7 @@ impl Check {
                 .map(|finding| human::finding(finding, releases.len() > 1, console.out_palette))
                 .collect(),
             Format::Json => json::text(&serde_json::json!({"findings": json::findings(findings)})),
-            Format::Github => github::annotations(findings),
+            Format::Github => github::annotations(files, findings),
             Format::Sarif => json::text(&sarif::log(findings)),
         };
         match self.format {

@@ -7,10 +7,10 @@ use clap::{Args, ValueEnum};
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
-use crate::files::{Files, Revision};
+use crate::files::{Files, Overlay, Revision};
 use crate::pods;
 use crate::project::{Overrides, Release, Stated, Workspace};
-use crate::report::{json, review_markdown, review_text};
+use crate::report::{github, json, review_markdown, review_text};
 use crate::review::{self, Pair};
 use crate::rules::Settings;
 
@@ -40,6 +40,9 @@ pub struct Diff {
     /// Fail if anything changes
     #[arg(long)]
     exit_code: bool,
+    /// Fail if a change will not reach the running Pods, strands them, or cannot be compared
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     flags: ReleaseFlags,
 }
@@ -49,6 +52,8 @@ enum Format {
     Human,
     Markdown,
     Json,
+    /// Annotations for the warnings that `check` cannot give
+    Github,
 }
 
 impl Diff {
@@ -68,9 +73,12 @@ impl Diff {
             Format::Human => review_text::text(&review, console.out_palette),
             Format::Markdown => review_markdown::text(&review),
             Format::Json => json::text(&json::review(&review)),
+            Format::Github => github::annotations(files, review.own_warnings()),
         };
         Ok(Verdict::failing_if(
-            select::has_errors(&review.findings) || (self.exit_code && !review.changes.is_empty()),
+            select::has_errors(&review.findings)
+                || (self.exit_code && !review.changes.is_empty())
+                || (self.strict && review.own_warnings().next().is_some()),
         ))
     }
 
@@ -91,6 +99,8 @@ impl Diff {
             old.stated_chart.get_or_insert(chart);
             new.stated_chart.get_or_insert(chart);
         }
+        pods::infer_operators(&mut old);
+        pods::infer_operators(&mut new);
         if old.is_empty() && new.is_empty() {
             return Err(Failure::new("neither file holds a Ray release"));
         }
@@ -108,14 +118,22 @@ impl Diff {
         overrides: &Overrides,
     ) -> Result<Vec<Pair>> {
         let revision = Revision::open(workspace.files, revision)?;
-        let found_in = |past: Workspace| {
-            Workspace { root: workspace.root.clone(), ..past }.within(&workspace.root, &[])
-        };
+        // The change that adds the project file only writes down what was already so.
+        let mut past = Overlay { beneath: &revision, files: Default::default() };
+        if let Some(config) =
+            workspace.config.as_ref().filter(|config| !revision.is_file(&config.path))
+        {
+            past.files.extend(
+                workspace.files.bytes(&config.path).map(|bytes| (config.path.clone(), bytes)),
+            );
+        }
+        let found_in =
+            |past: Workspace| select::deployed(&Workspace { root: workspace.root.clone(), ..past });
         // A project file that was broken then must not stop the change that mends it.
-        let old = Workspace::open(&revision)
+        let old = Workspace::open(&past)
             .and_then(found_in)
             .or_else(|_| found_in(Workspace::without_config(&revision)))?;
-        self.paired(old, workspace.within(&workspace.root, &[])?, overrides, |release| &release.id)
+        self.paired(old, select::deployed(workspace)?, overrides, |release| &release.id)
     }
 
     fn paired(
@@ -126,7 +144,6 @@ impl Diff {
         id: fn(&Release) -> &str,
     ) -> Result<Vec<Pair>> {
         for side in [&mut old, &mut new] {
-            pods::infer_operators(side);
             side.iter_mut().for_each(|release| release.apply(overrides));
             side.retain(|release| !release.is_off());
         }

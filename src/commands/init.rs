@@ -80,6 +80,7 @@ impl Init {
         let text = emit::document(&json!({"formatVersion": FORMAT_VERSION, "releases": entries}));
         write::all(files, &[(path, format!("{HEADER}{text}").into_bytes())])?;
         console.say(&format!("wrote {FILE_NAME} with {count}"));
+        console.say("add by hand any values file that is missing: one with only common keys cannot be told from other YAML");
         console.say("correct the guesses, list layers that belong together under one release, and add each namespace's policy");
         Ok(Verdict::Pass)
     }

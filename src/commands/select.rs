@@ -7,6 +7,7 @@ use super::flags::ReleaseFlags;
 use crate::failure::{Failure, Result};
 use crate::finding::Finding;
 use crate::finding::wording::{all_of, one_of};
+use crate::pods;
 use crate::project::{Pin, Release, Workspace};
 use crate::rules::{self, Examined, Settings};
 
@@ -132,4 +133,12 @@ pub fn examine<'a>(workspace: &Workspace, release: &'a Release) -> Result<Examin
 
 pub fn has_errors(findings: &[Finding]) -> bool {
     findings.iter().any(Finding::is_error)
+}
+
+/// Every release of the project. With a project file, a values file that it does not list is none.
+pub fn deployed(workspace: &Workspace) -> Result<Vec<Release>> {
+    let mut releases = workspace.within(&workspace.root, &[])?;
+    pods::infer_operators(&mut releases);
+    releases.retain(|release| !release.is_stray() || workspace.config.is_none());
+    Ok(releases)
 }

@@ -6,7 +6,7 @@ use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
 use crate::files::{Files, write};
 use crate::finding::wording::counted;
-use crate::pods;
+
 use crate::project::{Pin, Release, Standing, Workspace};
 use crate::report::human;
 use crate::review::snapshot::{self, Change, Plan};
@@ -31,10 +31,7 @@ pub struct Snapshot {
 impl Snapshot {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
         let workspace = Workspace::open(files)?;
-        let mut releases = workspace.within(&workspace.root, &[])?;
-        pods::infer_operators(&mut releases);
-        // With a project file, a values file that it does not list is no release.
-        releases.retain(|release| !release.is_stray() || workspace.config.is_none());
+        let mut releases = select::deployed(&workspace)?;
         releases.retain(|release| !release.is_off());
         let is_known = |release: &Release| {
             matches!(release.pin(), Pin::Known(_))
@@ -57,8 +54,12 @@ impl Snapshot {
         }
         let texts =
             known.iter().map(|release| Ok((&*release.id, snapshot::text(&Subject::of(release)?)?)));
-        let is_kept =
-            |id: &str| self.only.is_some() || passed_over.iter().any(|release| release.id == id);
+        // An id starts with a file, which may have moved since the snapshot was written.
+        let is_kept = |id: &str| {
+            let name = id.split_once(':').map_or(id, |(_, name)| name);
+            self.only.is_some()
+                || passed_over.iter().any(|release| release.id == id || release.short_id() == name)
+        };
         let plan =
             Plan::of(files, &workspace.snapshot_folder(), texts.collect::<Result<_>>()?, &is_kept)?;
         if self.check {

@@ -3,9 +3,8 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder};
 
 use super::{Files, read_bounded};
 
@@ -38,7 +37,6 @@ impl Files for Disk {
     }
 
     fn walk(&self, folder: &Path) -> Vec<PathBuf> {
-        let (found, paths) = mpsc::channel();
         // A user's own ignore files are left out, so that CI and every laptop agree.
         WalkBuilder::new(folder)
             .standard_filters(false)
@@ -46,18 +44,11 @@ impl Files for Disk {
             .parents(true)
             .require_git(self.git_root(folder).is_some())
             .filter_entry(|entry| entry.file_name() != ".git")
-            .build_parallel()
-            .run(|| {
-                Box::new(|entry| {
-                    if let Ok(entry) = entry
-                        && entry.file_type().is_some_and(|kind| kind.is_file())
-                    {
-                        found.send(entry.into_path()).ok();
-                    }
-                    WalkState::Continue
-                })
-            });
-        paths.try_iter().collect()
+            .build()
+            .flatten()
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+            .map(DirEntry::into_path)
+            .collect()
     }
 
     fn git_root(&self, folder: &Path) -> Option<PathBuf> {

@@ -62,8 +62,14 @@ pub fn source_of(text: &Text) -> &Arc<Source> {
 }
 
 impl dyn Files + '_ {
+    /// As the shell would find it, where `..` after a link leads to the parent of its target.
     pub fn absolute(&self, typed: &Path) -> PathBuf {
-        paths::join(self.working_folder(), typed)
+        let detour = typed.ancestors().find(|part| part.ends_with(".."));
+        let resolved = detour.and_then(|detour| {
+            let folder = self.working_folder().join(detour).canonicalize().ok()?;
+            Some(paths::join(&folder, typed.strip_prefix(detour).ok()?))
+        });
+        resolved.unwrap_or_else(|| paths::join(self.working_folder(), typed))
     }
 
     /// A path as the user would type it.

@@ -33,6 +33,12 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     if let Ok(old) = fs::symlink_metadata(path)
         && old.is_file()
     {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and only root would otherwise take it.
+            fchown(draft.as_file(), Some(old.uid()), Some(old.gid())).ok();
+        }
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file_mut().write_all(bytes)?;

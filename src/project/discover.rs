@@ -4,8 +4,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::gitops::local_chart::{self, CHART_FILE, VALUES_FILE};
 use super::gitops::{self, Declaration};
 use super::repository::Repository;
@@ -13,6 +11,7 @@ use super::{Deployer, Layer, Nest, Release, Standing, signature};
 use crate::catalog::Chart;
 use crate::files::{self, Text, paths};
 use crate::finding::Source;
+use crate::threads;
 use crate::yaml::{self, ErrorKind, Node};
 
 type Parsed = Result<Vec<Node>, yaml::Error>;
@@ -37,8 +36,7 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
 
 /// The releases in these files, in their order, and silence about everything else.
 pub fn scan(repository: &Repository, paths: &[PathBuf]) -> Vec<Release> {
-    let candidates: Vec<_> =
-        paths.par_iter().filter_map(|path| Candidate::read(repository, path)).collect();
+    let candidates = threads::flat_map(paths, |path| Candidate::read(repository, path));
     // Declarations share the repository's indexes, which are built in parallel on first use.
     let releases = candidates.into_iter().flat_map(|candidate| candidate.releases(repository));
     let releases = with_patches(repository, releases.collect());
@@ -126,7 +124,11 @@ impl<'a> Candidate<'a> {
                 releases.retain(|release| is_layer_of(release, &source, &parsed));
                 releases
             }
-            (None, Ok(documents)) => recognized(&source, documents, repository.relative(path)),
+            (None, Ok(documents)) => {
+                let found = recognized(&source, documents, repository.relative(path));
+                let has_false_indent = source.text.contains("\n\u{a0}");
+                if has_false_indent { or_garbled(found, &source, &parsed) } else { found }
+            }
             (None, Err(error)) => return broken(&source, error).into_iter().collect(),
         };
         strays.into_iter().map(|release| Release { standing: Standing::Stray, ..release }).collect()
@@ -204,7 +206,7 @@ fn recognized(source: &Arc<Source>, documents: &[Node], path: &Path) -> Vec<Rele
     nested.collect()
 }
 
-/// A declaration can parse, and yet hide its chart behind a no-break space.
+/// A file can parse, and yet hide its chart behind a no-break space.
 fn or_garbled(releases: Vec<Release>, source: &Arc<Source>, parsed: &Parsed) -> Vec<Release> {
     let mut documents =
         parsed.iter().flatten().filter(|_| releases.is_empty() && !source.text.is_ascii());
@@ -218,14 +220,7 @@ fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
     let declares =
         lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart);
     let is_manifest = lines().any(|line| line.starts_with("apiVersion:"));
-    let has_top_key = |line: &str| {
-        line.split_once(':').is_some_and(|(key, _)| {
-            Chart::ALL.iter().any(|chart| chart.shape().field(key).is_some())
-        })
-    };
-    let is_values = !is_manifest
-        && source.text.lines().any(has_top_key)
-        && (signature::mentions_telltale(&source.text) || signature::names_groups(&source.text));
+    let is_values = !is_manifest && signature::recognize_text(&source.text);
     let release = (declares || is_values).then(|| bare(source, Err(error.clone())))?;
     let is_template = error.kind == ErrorKind::Template;
     Some(Release {

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::overlays::Overlays;
 use crate::files::{Files, paths};
+use crate::threads;
 use crate::yaml::{self, Node};
 
 pub struct Repository<'a> {
@@ -82,7 +81,7 @@ impl<'a> Repository<'a> {
                 let objects = documents.iter().flat_map(objects).filter(wanted);
                 Some(objects.map(|object| (path.clone(), object.clone())).collect::<Vec<_>>())
             };
-            self.listing().par_iter().filter_map(in_file).flatten_iter().collect()
+            threads::flat_map(self.listing(), |path| in_file(path).unwrap_or_default())
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::finding::{Key, Origin, Source, Step};
-use crate::yaml::{self, Error, MAX_DEPTH, Node, Scalar, Type, Value};
+use crate::yaml::{self, Error, MAX_DEPTH, MAX_NODES, Node, Scalar, Type, Value};
 
 const MAX_INDEX: usize = 65_536;
 
@@ -110,6 +110,11 @@ impl Scanner<'_> {
             if key.steps().len() > MAX_DEPTH {
                 let cause = "the key is past raychart's limit of 128 levels of nesting";
                 return Err(self.error(start, cause, "shorten it"));
+            }
+            let index = |step: &Step| if let Step::Index(index) = step { *index } else { 0 };
+            if key.steps().iter().map(index).sum::<usize>() > MAX_NODES {
+                let cause = "the key's lists are past raychart's limit of 1,000,000 nodes";
+                return Err(self.error(start, cause, "number a list's items from 0"));
             }
             if self.take('=') {
                 return Ok(key);

@@ -90,12 +90,20 @@ pub fn may_be_values(text: &str, path: &Path) -> bool {
     mentions_telltale(text) || names_ray(path) || text.lines().any(is_group)
 }
 
-/// Whether the text has both `head` and `worker` at its top level.
-pub fn names_groups(text: &str) -> bool {
-    ["head:", "worker:"].iter().all(|key| text.lines().any(|line| line.starts_with(key)))
+/// What `recognize` would likely say of a file that does not parse.
+pub fn recognize_text(text: &str) -> bool {
+    let top_lines = text.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    let keys: Vec<_> = top_lines.filter_map(|line| Some(line.split_once(':')?.0)).collect();
+    let is_known = |key: &&str| Chart::ALL.iter().any(|chart| chart.shape().field(key).is_some());
+    let (has_head, has_worker) = (keys.contains(&"head"), keys.contains(&"worker"));
+    let has_bound =
+        has_worker && ["minReplicas", "maxReplicas"].iter().any(|key| text.contains(key));
+    (has_head && has_worker)
+        || ((has_head || has_bound) && keys.iter().all(is_known))
+        || (mentions_telltale(text) && keys.iter().any(is_known))
 }
 
-/// Enough to call a file ours when it does not parse.
+/// Whether the text has a word that hardly any other chart's values have.
 pub fn mentions_telltale(text: &str) -> bool {
     let keys = Chart::ALL.into_iter().flat_map(telltales).filter_map(|key| key.rsplit('.').next());
     let rare = keys.filter(|key| key.len() > "name".len());

@@ -1,21 +1,31 @@
 //! Findings as GitHub Actions' workflow commands, which become annotations.
 
+use std::path::Path;
+
+use crate::files::{Files, paths};
 use crate::finding::wording::printable;
 use crate::finding::{Finding, Severity};
 
-pub fn annotations(findings: &[Finding]) -> String {
-    findings.iter().map(annotation).collect()
+/// GitHub reads paths from the repository's root, wherever the step runs.
+pub fn annotations<'a>(
+    files: &dyn Files,
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> String {
+    let root = files.git_root(files.working_folder());
+    let root = root.as_deref().unwrap_or(files.working_folder());
+    findings.into_iter().map(|finding| annotation(root, finding)).collect()
 }
 
-fn annotation(finding: &Finding) -> String {
+fn annotation(root: &Path, finding: &Finding) -> String {
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let place = finding.span.as_ref().filter(|span| span.source.path.is_some()).map(|span| {
-        let file = escaped(&span.source.name).replace(':', "%3A").replace(',', "%2C");
-        format!("file={file},line={},col={},", span.line(), span.column())
+    let place = finding.span.as_ref().and_then(|span| {
+        let name = paths::relative(root, span.source.path.as_ref()?);
+        let file = escaped(&name).replace(':', "%3A").replace(',', "%2C");
+        Some(format!("file={file},line={},col={},", span.line(), span.column()))
     });
     let notes =
         finding.notes.iter().map(|note| format!("%0Anote: {}", escaped(note))).collect::<String>();

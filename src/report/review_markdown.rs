@@ -52,7 +52,7 @@ fn section(change: &Change, room: Room) -> String {
         let sign = match consequence.effect {
             Effect::AtOnce => "✅",
             Effect::NewPodsOnly | Effect::Ignored => "⚠️",
-            Effect::Refused | Effect::Stranded | Effect::Recreated => "🛑",
+            Effect::Blocked | Effect::Refused | Effect::Stranded | Effect::Recreated => "🛑",
         };
         let advice = consequence.warning.as_ref().map(|warning| {
             format!("{}<br>help: {}", escaped(&place(warning)), escaped(&warning.help))

@@ -29,7 +29,7 @@ fn change(change: &Change, palette: Palette) -> String {
         let ink = match consequence.effect {
             Effect::AtOnce => Ink::Green,
             Effect::NewPodsOnly | Effect::Ignored => Ink::Yellow,
-            Effect::Refused | Effect::Stranded | Effect::Recreated => Ink::Red,
+            Effect::Blocked | Effect::Refused | Effect::Stranded | Effect::Recreated => Ink::Red,
         };
         let warning = consequence.warning.as_ref().map(|warning| {
             let advice = format!(
@@ -104,10 +104,14 @@ pub(super) fn place(finding: &Finding) -> String {
 }
 
 pub(super) fn summary(review: &Review) -> String {
-    match (review.compared, review.changes.len()) {
+    let compared = match (review.compared, review.changes.len()) {
         (0, _) => "found no Ray release to compare".into(),
         (compared, 0) => format!("no change in {}", counted(compared, "release")),
         (compared, changed) => format!("{changed} of {} changed", counted(compared, "release")),
+    };
+    match review.passed_over.len() {
+        0 => compared,
+        count => format!("{compared}, and passed over {count}"),
     }
 }
 

@@ -143,6 +143,8 @@ fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group
         .and_then(|operator| operator.variable("ENABLE_RANDOM_POD_DELETE"));
     let leaves_removal = cluster.is_autoscaled()
         && !deletes_anyway.is_some_and(|(_, switch)| switch.text().eq_ignore_ascii_case("true"));
+    let resized =
+        || format!("group {name} goes from {} to {}", old.desired, counted(new.desired, "Pod"));
     if was.hosts() == 1 && is.hosts() > 1 && old.desired > 0 {
         let text = format!(
             "group {name} gets a full new set of Pods, beside the {} that it has",
@@ -171,11 +173,11 @@ fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group
             text,
             "let the autoscaler retire them, or delete them yourself",
         );
+        if new.desired > old.desired {
+            effects.add(Effect::AtOnce, resized());
+        }
     } else if old.desired != new.desired {
-        effects.add(
-            Effect::AtOnce,
-            format!("group {name} goes from {} to {}", old.desired, counted(new.desired, "Pod")),
-        );
+        effects.add(Effect::AtOnce, resized());
     } else if old != new {
         effects.add(
             Effect::AtOnce,

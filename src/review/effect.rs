@@ -15,6 +15,7 @@ use crate::values::Typed;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
+    Blocked,
     Refused,
     Stranded,
     Recreated,
@@ -26,6 +27,7 @@ pub enum Effect {
 impl Effect {
     pub fn label(self) -> &'static str {
         match self {
+            Self::Blocked => "blocked by errors",
             Self::Refused => "refused as immutable",
             Self::Stranded => "Pods stranded",
             Self::Recreated => "all Pods re-created",
@@ -41,6 +43,14 @@ pub struct Consequence {
     pub text: String,
     /// Where the change does not simply happen.
     pub warning: Option<Finding>,
+}
+
+impl Consequence {
+    pub(super) fn blocked() -> Self {
+        let text = "the rest holds once the new errors are mended; until then the change may be \
+            refused, or leave the running Pods unmanaged";
+        Self { effect: Effect::Blocked, text: text.into(), warning: None }
+    }
 }
 
 #[derive(Default)]

@@ -156,6 +156,12 @@ fn keyed(field: &str, value: &Value) -> Value {
             .find_map(|field| item[field].as_str())
             .map(|name| format!("[{name}]"))
     };
+    // The operator's ConfigMap holds a file, which is compared by its fields too.
+    if let ("data", Some(text)) = (field, value["config.yaml"].as_str())
+        && let Ok(file) = serde_yaml::from_str(text)
+    {
+        return Value::from_iter([("config.yaml", keyed("", &file))]);
+    }
     match value {
         Value::Object(fields) => fields
             .iter()
@@ -170,9 +176,7 @@ fn keyed(field: &str, value: &Value) -> Value {
         {
             items.iter().filter_map(|item| Some((name_of(item)?, keyed("", item)))).collect()
         }
-        Value::String(file) if field == "config.yaml" => {
-            keyed("", &serde_yaml::from_str(file).unwrap_or_default())
-        }
+
         other => other.clone(),
     }
 }

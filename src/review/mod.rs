@@ -11,12 +11,11 @@ pub mod snapshot;
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use crate::failure::Result;
 use crate::finding::Finding;
 use crate::project::{Pin, Release, Standing};
 use crate::rules::{self, Examined, Settings, Subject};
+use crate::threads;
 
 pub use effect::{Consequence, Effect};
 pub use fields::Fields;
@@ -32,6 +31,14 @@ pub struct Review {
     /// Warnings about releases that could not be compared.
     pub passed_over: Vec<Finding>,
     pub compared: usize,
+}
+
+impl Review {
+    /// The warnings that only a comparison can give.
+    pub fn own_warnings(&self) -> impl Iterator<Item = &Finding> {
+        let consequences = self.changes.iter().flat_map(|change| &change.consequences);
+        self.passed_over.iter().chain(consequences.flat_map(|consequence| &consequence.warning))
+    }
 }
 
 pub struct Change {
@@ -74,9 +81,8 @@ pub fn of(pairs: &[Pair], settings: &Settings) -> Result<Review> {
         ..Review::default()
     };
     review.findings.clone_from(&review.passed_over);
-    for (change, findings) in
-        comparable.par_iter().map(|pair| compare(pair, settings)).collect::<Result<Vec<_>>>()?
-    {
+    for compared in threads::flat_map(&comparable, |pair| [compare(pair, settings)]) {
+        let (change, findings) = compared?;
         // An error in one of many releases that the change leaves alone is not the change's.
         if change.is_some() || pairs.len() == 1 {
             review.findings.extend(findings);
@@ -108,6 +114,9 @@ fn compare(pair: &Pair, settings: &Settings) -> Result<(Option<Change>, Vec<Find
     let size = |side: &Option<Subject>| side.as_ref().map(|subject| Size::of(&subject.prediction));
     let mut added = missing_from(&old_findings, &findings);
     effect::attach(&mut consequences, &mut added);
+    if is_readable && added.iter().any(Finding::is_error) {
+        consequences.insert(0, Consequence::blocked());
+    }
     let change = Change {
         id: pair.sides().next_back().map(|release| release.id.clone()).unwrap_or_default(),
         status: if is_readable { pair.status() } else { Status::Unreadable },

@@ -14,11 +14,10 @@ mod policy;
 mod registry;
 mod settle;
 
-use rayon::prelude::*;
-
 use crate::finding::{Finding, Severity};
 use crate::pods::{self, PodGroup, Prediction};
 use crate::project::{Deployer, Policy, Release, Standing};
+use crate::threads;
 use crate::values::{self, Cluster, OperatorValues, Resolved};
 
 pub use draft::Drafts;
@@ -150,11 +149,7 @@ pub fn examine(release: &Release) -> Examined<'_> {
 
 /// The settled findings of releases that may share files.
 pub fn check_all(releases: &[Release], settings: &Settings) -> Vec<Finding> {
-    let findings = match releases {
-        // Threads take longer to start than one release takes to check.
-        [release] => examine(release).findings,
-        _ => releases.par_iter().flat_map_iter(|release| examine(release).findings).collect(),
-    };
+    let findings = threads::flat_map(releases, |release| examine(release).findings);
     settle(findings, releases, settings)
 }
 

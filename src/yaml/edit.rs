@@ -36,8 +36,11 @@ pub fn insert_after(sibling: &Entry, name: &str, spelling: &str) -> Option<Edit>
         if is_json && is_bare_text { format!("\"{word}\"") } else { word.to_owned() }
     };
     let (name, spelling) = (in_style(name), in_style(spelling));
-    let is_block =
-        !is_json && indent.trim().is_empty() && (rest.is_empty() || rest.starts_with('#'));
+    let mut later_lines = source.text[line.end..].split(['\r', '\n']).map(str::trim_start);
+    let next = later_lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_block = indent.trim().is_empty()
+        && (rest.is_empty() || rest.starts_with('#'))
+        && !next.is_some_and(|line| line.starts_with([',', '}']));
     let (at, text) = if is_block {
         (line.end, format!("{}{indent}{name}: {spelling}", line_end(&source.text)))
     } else {

@@ -13,7 +13,7 @@ use crate::files::Text;
 use crate::finding::Source;
 
 pub const MAX_DEPTH: usize = 128;
-const MAX_NODES: usize = 1_000_000;
+pub const MAX_NODES: usize = 1_000_000;
 /// Aliases repeat text as well as nodes, and all of it may be rendered.
 const MAX_EXPANDED_BYTES: usize = 4 * crate::files::MAX_FILE_BYTES;
 
@@ -22,6 +22,11 @@ const MOST_REPAIRS: usize = 32;
 
 /// The documents of a file, without the empty ones.
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Node>, Error> {
+    // What `helm get values` prints for a release without any is not YAML.
+    let after_title = source.text.strip_prefix("USER-SUPPLIED VALUES:");
+    if after_title.is_some_and(|rest| matches!(rest.trim(), "null" | "{}")) {
+        return Ok(Vec::new());
+    }
     Builder::run(&source.text, &Place::File(source))
 }
 

@@ -188,3 +188,48 @@ fn output_is_the_same_on_any_thread_count_locale_and_working_folder() {
         project.run("render prod.yaml").success().out
     );
 }
+
+#[test]
+fn a_fix_stays_inside_the_project() {
+    let values = "worker: {replicas: 0}\n";
+    let project = Project::with("outside/values.yaml", values);
+    project.write(
+        "team/raychart.yaml",
+        "formatVersion: 1\nreleases: {a: {values: [../outside/values.yaml], deployedBy: helm}}\n",
+    );
+    let run = project.shell("cd team && raychart check --fix");
+    assert!(run.code == 2 && run.err.contains("outside the project"), "{run:?}");
+    assert_eq!(project.read("outside/values.yaml"), values);
+    project.shell("cd team && raychart check --fix ../outside/values.yaml").success();
+    assert!(project.read("outside/values.yaml").contains("minReplicas: 0"));
+}
+
+#[test]
+fn a_fix_does_not_change_a_release_that_reads_the_file_through_a_link() {
+    let values = "worker: {replicas: 0}\n";
+    let project = Project::with("base.yaml", values);
+    project.write("prod.yaml", "worker: {replicas: 1}\n");
+    project.write(
+        "raychart.yaml",
+        "formatVersion: 1\nreleases:\n  a: {values: [base.yaml]}\n  b: {values: [link.yaml, prod.yaml]}\n",
+    );
+    let run = project.shell("ln -s base.yaml link.yaml && raychart check --fix");
+    assert!(run.out.contains("--fix left this"), "{run:?}");
+    assert_eq!(project.read("base.yaml"), values);
+}
+
+#[test]
+fn a_path_through_a_link_is_the_file_that_the_shell_finds() {
+    let project = Project::with("real/values.yaml", "nameOverride: right\n");
+    project.write("values.yaml", "nameOverride: wrong\n");
+    let run = project
+        .shell("mkdir real/sub && ln -s real/sub link && raychart render link/../values.yaml");
+    assert!(run.success().out.contains("release-name-right"));
+}
+
+#[test]
+fn annotations_name_files_from_the_repositorys_root() {
+    let project = Project::with("apps/ray.yaml", "worker: {groupName: a, typo: 1}\n");
+    let run = project.shell("mkdir .git && cd apps && raychart check --format github");
+    assert!(run.out.contains("file=apps/ray.yaml,"), "{run:?}");
+}

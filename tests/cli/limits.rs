@@ -93,3 +93,16 @@ fn link_loops_pipes_and_binary_files_in_a_folder_do_no_harm() {
     assert!(project.run("check").success().out.ends_with("checked 2 releases: 2 notes\n"));
     project.run("check --changed pipe.yaml loop.yaml zero.yaml binary.yaml ray").success();
 }
+
+#[test]
+fn a_million_nodes_through_indexes() {
+    let key = "[65536]".repeat(120);
+    let run = Project::new().shell(&format!("{CAP}; raychart render --set 'a{key}=1'"));
+    assert_refused(run, "1,000,000 nodes");
+}
+
+#[test]
+fn more_threads_than_there_is_room_for() {
+    let script = format!("{CAP}; RUST_MIN_STACK=1000000000 raychart check");
+    assert!(Project::of_example().shell(&script).success().out.contains("checked 3 releases"));
+}

@@ -112,3 +112,26 @@ fn curly_quotes_around_a_value_are_named_though_the_file_parses() {
         assert!(said.contains("curly quote"), "{said}");
     }
 }
+
+#[test]
+fn helms_export_of_a_release_without_values_is_an_empty_file() {
+    let render =
+        |text: &str| Project::with("values.yaml", text).run("render values.yaml").success().out;
+    assert_eq!(render("USER-SUPPLIED VALUES:\nnull\n"), render(""));
+}
+
+#[test]
+fn a_small_file_that_is_damaged_is_reported_and_keeps_its_snapshot() {
+    for (damaged, cause) in [
+        ("worker:\n\tmaxReplicas: 2\n", "tab"),
+        ("worker:\n\u{a0}\u{a0}maxReplicas: 2\n", "no-break space"),
+        ("worker:\n<<<<<<< ours\n  maxReplicas: 2\n=======\n>>>>>>> theirs\n", "conflict"),
+    ] {
+        let project = Project::with("a.yaml", "worker:\n  maxReplicas: 2\n");
+        project.run("snapshot").success();
+        project.write("a.yaml", damaged);
+        let run = project.run("snapshot");
+        assert!(run.code == 1 && run.err.contains(cause), "{run:?}");
+        assert!(project.path("snapshots/a.yaml").exists());
+    }
+}

@@ -52,6 +52,9 @@ fn it_annotates_summarizes_and_keeps_one_comment() {
     let run = run_action(&team, &state, "read-only").success();
     assert!(
         run.out.contains("::warning file=prod.yaml,line=3,col=3,title=unknown-key::")
+            && run
+                .out
+                .contains("::warning file=prod.yaml,line=1,col=14,title=change-not-applied::")
             && run.out.contains("may not comment"),
         "{run:?}"
     );

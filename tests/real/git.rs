@@ -119,6 +119,16 @@ fn a_revision_is_compared_without_touching_the_work_tree() {
 
 #[test]
 #[ignore = "needs git"]
+fn adopting_a_project_file_changes_nothing_and_an_unlisted_file_is_no_release() {
+    let team = Project::with("values.yaml", "worker: {groupName: cpu}\n");
+    team.commit_all();
+    team.run("init").success();
+    team.write("unlisted.yaml", "worker: {groupName: gpu}\n");
+    assert_eq!(team.run("diff --base HEAD").success().out, "no change in 1 release\n");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn the_readme_shows_what_its_commands_print() {
     let team = Project::of_example();
     team.commit_all();

@@ -50,11 +50,13 @@ fn check(subject: &Subject, out: &mut Drafts) {
             .max_by_key(|entry| entry.origin.span().map(|span| span.range().start));
         let edits = fields.iter().map(|(field, value)| edit::insert_after(last?, field, value));
         let draft = out.add(severity, message, format!("add {to_add}")).at(key).as_written();
-        // The default tag of a release that is only assumed is no value to write down.
+        // A flag's value, or the default tag of a release that is only assumed, is not to be kept.
         let is_assumed = subject.release.is_stray() || subject.release.is_approximate();
-        if !(is_assumed
-            && inherited.iter().any(|(field, node)| *field == "tag" && !node.origin.is_written()))
-        {
+        let is_fleeting = inherited.iter().any(|(field, node)| {
+            (is_assumed && *field == "tag" && !node.origin.is_written())
+                || node.origin.span().is_some_and(|span| span.source.is_flag)
+        });
+        if !is_fleeting {
             draft.fix(
                 format!("add {to_add} to {key}"),
                 [by_helm, format!("the image with {to_add}")],

@@ -15,6 +15,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(release: &Release, out: &mut Drafts) {
+    for stated in [&release.version, &release.stated_name].into_iter().flatten() {
+        if let Some((cause, help)) = crate::yaml::lookalike(&stated.text) {
+            out.warning(cause, help).at_origin(&stated.origin);
+        }
+    }
     for layer in &release.layers {
         let Layer::Values(values) = layer else { continue };
         // Nearly every file is ASCII, and needs no walk.

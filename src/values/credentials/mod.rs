@@ -84,6 +84,13 @@ pub fn mask_json(value: &mut Json) {
 fn mask_named(value: &mut Json, name: &str) {
     match value {
         Json::Object(fields) => {
+            if let ("data", Some(Json::String(text))) = (name, fields.get_mut("config.yaml"))
+                && let Ok(mut file) = serde_yaml::from_str::<Json>(text)
+            {
+                mask_json(&mut file);
+                *text = emit::document(&file);
+                return;
+            }
             let own_name = fields.get("name").and_then(Json::as_str).unwrap_or(name).to_owned();
             fields
                 .iter_mut()
@@ -96,11 +103,7 @@ fn mask_named(value: &mut Json, name: &str) {
                 previous = item.as_str().unwrap_or_default().to_owned();
             }
         }
-        Json::String(text) if name == "config.yaml" => {
-            let mut file: Json = serde_yaml::from_str(text).unwrap_or_default();
-            mask_json(&mut file);
-            *text = emit::document(&file);
-        }
+
         Json::String(text) => *text = masked(text, &secret_parts(name, text)).into_owned(),
         Json::Number(_) if is_sensitive(name) => *value = MASK.into(),
         _ => {}
