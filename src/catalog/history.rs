@@ -82,12 +82,14 @@ struct Changes {
 /// Newest first.
 fn table(chart: Chart) -> &'static [Changes] {
     fn load(text: &str) -> Vec<Changes> {
-        serde_yaml::from_str(text).expect("the table of releases is well formed")
+        serde_json::from_str(text).expect("the table of releases is well formed")
     }
-    static CLUSTER: LazyLock<Vec<Changes>> =
-        LazyLock::new(|| load(include_str!("../../charts/ray-cluster/releases.yaml")));
-    static OPERATOR: LazyLock<Vec<Changes>> =
-        LazyLock::new(|| load(include_str!("../../charts/kuberay-operator/releases.yaml")));
+    static CLUSTER: LazyLock<Vec<Changes>> = LazyLock::new(|| {
+        load(include_str!(concat!(env!("OUT_DIR"), "/ray-cluster.releases.json")))
+    });
+    static OPERATOR: LazyLock<Vec<Changes>> = LazyLock::new(|| {
+        load(include_str!(concat!(env!("OUT_DIR"), "/kuberay-operator.releases.json")))
+    });
     match chart {
         Chart::RayCluster => &CLUSTER,
         Chart::KuberayOperator => &OPERATOR,

@@ -39,8 +39,11 @@ pub enum Condition {
 }
 
 pub static PERMISSIONS: LazyLock<Permissions> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../charts/kuberay-operator/permissions.yaml"))
-        .expect("the table of permissions is well formed")
+    serde_json::from_str(include_str!(concat!(
+        env!("OUT_DIR"),
+        "/kuberay-operator.permissions.json"
+    )))
+    .expect("the table of permissions is well formed")
 });
 
 impl Grant {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::Chart;
 use crate::finding::{Key, Step};
@@ -50,72 +49,69 @@ pub enum Use {
     Ignored,
 }
 
-/// One node of a schema, with the keywords that raychart's own reading needs.
+/// One node of a schema, as `build.rs` leaves it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 struct Keywords {
     #[serde(rename = "$ref")]
     reference: Option<&'static str>,
-    r#type: Vec<&'static str>,
+    r#type: Option<&'static str>,
     format: Option<&'static str>,
     #[serde(rename = "x-helm")]
     used: Use,
     properties: BTreeMap<&'static str, Keywords>,
     #[serde(rename = "additionalProperties")]
-    others: Option<Lazy>,
+    others: Option<Box<Keywords>>,
     items: Option<Box<Keywords>>,
-    #[serde(rename = "$defs")]
-    definitions: BTreeMap<&'static str, Lazy>,
 }
 
-/// Parsed on first use: a values file touches few of a schema's definitions.
-#[derive(Debug, Deserialize)]
-#[serde(transparent)]
-struct Lazy {
-    #[serde(borrow)]
-    json: &'static RawValue,
-    #[serde(skip)]
-    parsed: OnceLock<Option<Box<Keywords>>>,
-}
+/// By reference. Each is parsed on first use, since a values file touches few of them.
+#[derive(Debug)]
+struct Definitions(BTreeMap<&'static str, (&'static str, OnceLock<Box<Keywords>>)>);
 
-impl Lazy {
-    /// `None` for `false`.
-    fn get(&self) -> Option<&Keywords> {
-        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).ok()).as_deref()
+impl Definitions {
+    fn of(texts: &[(&'static str, &'static str)]) -> Self {
+        Self(texts.iter().map(|&(reference, json)| (reference, (json, OnceLock::new()))).collect())
+    }
+
+    fn get(&self, reference: &str) -> &Keywords {
+        let (json, parsed) = &self.0[reference];
+        parsed.get_or_init(|| serde_json::from_str(json).expect("the schema is well formed"))
     }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
-    root: &'static Keywords,
+    definitions: &'static Definitions,
     own: &'static Keywords,
 }
 
 impl Chart {
     pub fn shape(self) -> Shape {
-        fn load(chart: Chart) -> Keywords {
-            serde_json::from_str(chart.schema()).expect("the schema is well formed")
-        }
-        static CLUSTER: LazyLock<Keywords> = LazyLock::new(|| load(Chart::RayCluster));
-        static OPERATOR: LazyLock<Keywords> = LazyLock::new(|| load(Chart::KuberayOperator));
-        let root: &Keywords = match self {
+        static CLUSTER: LazyLock<Definitions> = LazyLock::new(|| {
+            Definitions::of(include!(concat!(env!("OUT_DIR"), "/ray-cluster.shapes.rs")))
+        });
+        static OPERATOR: LazyLock<Definitions> = LazyLock::new(|| {
+            Definitions::of(include!(concat!(env!("OUT_DIR"), "/kuberay-operator.shapes.rs")))
+        });
+        let definitions: &Definitions = match self {
             Self::RayCluster => &CLUSTER,
             Self::KuberayOperator => &OPERATOR,
         };
-        Shape { root, own: root }
+        Shape { definitions, own: definitions.get("#") }
     }
 }
 
 impl Shape {
-    fn to(self, mut own: &'static Keywords) -> Option<Self> {
+    fn to(self, mut own: &'static Keywords) -> Self {
         while let Some(reference) = own.reference {
-            own = self.root.definitions.get(reference.strip_prefix("#/$defs/")?)?.get()?;
+            own = self.definitions.get(reference);
         }
-        Some(Self { own, ..self })
+        Self { own, ..self }
     }
 
     pub fn kind(self) -> Kind {
-        match (self.own.format, self.own.r#type.first().copied()) {
+        match (self.own.format, self.own.r#type) {
             (Some("quantity"), _) => Kind::Quantity,
             (Some("int-or-string"), _) => Kind::IntOrText,
             (_, Some("object")) => Kind::Map,
@@ -142,11 +138,11 @@ impl Shape {
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        self.to(self.own.properties.get(name).or_else(|| self.own.others.as_ref()?.get())?)
+        Some(self.to(self.own.properties.get(name).or(self.own.others.as_deref())?))
     }
 
     pub fn item(self) -> Option<Self> {
-        self.to(self.own.items.as_ref()?)
+        Some(self.to(self.own.items.as_ref()?))
     }
 
     pub fn at(self, key: &Key) -> Option<Self> {

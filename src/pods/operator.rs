@@ -112,6 +112,9 @@ impl Operator {
 /// Gives each cluster without an operator the one that leaves no doubt: the only one that
 /// watches its namespace, or the only one that there is.
 pub fn infer_operators(releases: &mut [Release]) {
+    if releases.len() < 2 {
+        return;
+    }
     let is_live = |release: &&Release| {
         !release.is_off() && !matches!(release.standing, Standing::Unchecked(_))
     };
