@@ -8,7 +8,7 @@ use crate::support::{Project, blocks, repository};
 pub fn clone_of_raychart() -> Project {
     let clone = Project::new();
     let from = repository().display();
-    clone.shell(&format!("(cd '{from}' && tar cf - Cargo.* README.md LICENSE .pre-commit-hooks.yaml src benches charts schemas) | tar xf -")).success();
+    clone.shell(&format!("(cd '{from}' && tar cf - Cargo.* build.rs README.md LICENSE .pre-commit-hooks.yaml src benches charts schemas) | tar xf -")).success();
     clone.commit_all();
     clone
 }
