@@ -1,5 +1,5 @@
-//! Turns the charts' tables and schemas into compact JSON. Reading them as they are written would
-//! be half the work of a render.
+//! Moves work from start-up to build time. Reading the charts' tables and schemas as they are
+//! written would be half the work of a render, so they become compact JSON.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -26,6 +26,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     for chart in ["ray-cluster", "kuberay-operator"] {
         let schema = serde_json::from_str(&fs::read_to_string(format!("schemas/{chart}.json"))?)?;
         fs::write(out.join(format!("{chart}.shapes.rs")), shapes(&schema))?;
+    }
+    // Relocating the binary would be a tenth of a render's time.
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|on| on.contains("crt-static"));
+    if env::var("TARGET")? == "x86_64-unknown-linux-gnu" && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     Ok(())
 }
