@@ -2,14 +2,24 @@
 
 use serde_json::{Value, json};
 
+use crate::finding::wording::is_unprintable;
 use crate::finding::{Finding, Span};
 use crate::review::size::Size;
 use crate::review::{Change, Review, Status};
 use crate::rules::Subject;
 use crate::values::credentials;
 
+/// JSON itself escapes only some of what a terminal would obey.
 pub fn text(value: &Value) -> String {
-    format!("{value:#}\n")
+    let mut text = String::new();
+    for c in format!("{value:#}\n").chars() {
+        if c != '\n' && is_unprintable(c) {
+            text += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }
 
 pub fn findings(findings: &[Finding]) -> Value {

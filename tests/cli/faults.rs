@@ -118,6 +118,14 @@ fn no_name_leads_out_of_the_folder() {
 }
 
 #[test]
+fn json_escapes_what_a_terminal_would_obey() {
+    let project = Project::with("values.yaml", r#"annotations: {a: "\x9b\u202e"}"#);
+    let run = project.run("render values.yaml -o json").success();
+    assert!(run.out.is_ascii());
+    assert_eq!(run.json()["items"][0]["metadata"]["annotations"]["a"], "\u{9b}\u{202e}");
+}
+
+#[test]
 fn users_text_stays_text() {
     let hostile = r#""\e[2J\n::error::x\n```\n<img src=x> @team [a](http://b) | **c**""#;
     let project = Project::with("old.yaml", "{}\n");
