@@ -10,7 +10,7 @@ use super::{Console, Verdict, select};
 use crate::failure::Result;
 use crate::files::{Files, paths};
 use crate::finding::{Finding, Severity};
-use crate::project::{Overrides, Release, Standing, Workspace};
+use crate::project::{Overrides, Release, Workspace};
 use crate::report::{github, human, json, sarif};
 use crate::rules::{self, Settings};
 use crate::{fix, pods};
@@ -140,10 +140,7 @@ impl Check {
         findings: &[Finding],
         console: &mut Console,
     ) {
-        let checked = releases
-            .iter()
-            .filter(|release| !matches!(release.standing, Standing::Unchecked(_)))
-            .count();
+        let checked = releases.iter().filter(|release| !release.is_unchecked()).count();
         console.out += &match self.format {
             Format::Human => findings
                 .iter()

@@ -11,7 +11,7 @@ use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
 use crate::files::{Files, paths, write};
 use crate::finding::wording::{all_of, counted};
-use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Release, Standing, Stated, Workspace};
+use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Release, Stated, Workspace};
 use crate::yaml::emit;
 
 /// Write raychart.yaml from the releases in this folder
@@ -48,7 +48,7 @@ impl Init {
             };
             let name = files.name(file);
             let is_nested_alone = release.nest.is_some() && release.inputs.len() == 1;
-            if matches!(release.standing, Standing::Unchecked(_)) || is_nested_alone {
+            if release.is_unchecked() || is_nested_alone {
                 console.say(&format!(
                     "left out {name}: its values cannot be worked out from it alone"
                 ));

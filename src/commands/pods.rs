@@ -8,9 +8,7 @@ use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
 use crate::failure::Result;
 use crate::files::Files;
-use crate::project::Workspace;
 use crate::report::{json, pod_table};
-use crate::rules::Examined;
 use crate::yaml::emit;
 
 /// Show the Pods that the operator will create, and what they reserve
@@ -39,18 +37,12 @@ enum Format {
 
 impl Pods {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        let workspace = Workspace::open(files)?;
-        let release = select::one(&workspace, self.values.as_deref(), &self.flags)?;
-        select::remark_assumptions(&release, console);
-        let Examined { subject, findings } = select::examine(&workspace, &release)?;
-        console.remark_findings(&findings);
-        console.remark_gaps(&findings);
-        let Some(subject) = subject else { return Ok(Verdict::Fail) };
-        console.out = match self.format {
-            Format::Table => pod_table::detailed(&subject, console.out_palette),
-            Format::Yaml => emit::document(&json::pods(&subject)),
-            Format::Json => json::text(&json::pods(&subject)),
-        };
-        Ok(Verdict::failing_if(select::has_errors(&findings)))
+        select::show(files, self.values.as_deref(), &self.flags, console, |subject, console| {
+            console.out = match self.format {
+                Format::Table => pod_table::detailed(subject, console.out_palette),
+                Format::Yaml => emit::document(&json::pods(subject)),
+                Format::Json => json::text(&json::pods(subject)),
+            };
+        })
     }
 }

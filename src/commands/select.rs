@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use super::Console;
 use super::flags::ReleaseFlags;
+use super::{Console, Verdict};
 use crate::failure::{Failure, Result};
+use crate::files::Files;
 use crate::finding::Finding;
 use crate::finding::wording::{all_of, one_of};
 use crate::pods;
 use crate::project::{Pin, Release, Workspace};
-use crate::rules::{self, Examined, Settings};
+use crate::rules::{self, Examined, Settings, Subject};
 
 /// The release of a command that takes `[VALUES]`, with the flags applied.
 pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -> Result<Release> {
@@ -25,7 +26,7 @@ pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -
             .filter(|declared| !declared.is_empty())
             .unwrap_or_else(|| vec![of_flags()]),
     };
-    crate::pods::infer_operators(&mut releases);
+    pods::infer_operators(&mut releases);
     let mut releases = only(releases, flags.only.as_deref())?;
     if releases.len() > 1 {
         releases.retain(|release| flags.chart.is_none_or(|chart| release.chart() == chart));
@@ -129,6 +130,25 @@ pub fn examine<'a>(workspace: &Workspace, release: &'a Release) -> Result<Examin
     examined.findings =
         rules::settle(examined.findings, [release], &Settings::of(workspace.config.as_ref())?);
     Ok(examined)
+}
+
+/// Runs a command that prints one view of one release, with its findings as remarks.
+pub(super) fn show(
+    files: &dyn Files,
+    values: Option<&Path>,
+    flags: &ReleaseFlags,
+    console: &mut Console,
+    print: impl FnOnce(&Subject, &mut Console),
+) -> Result<Verdict> {
+    let workspace = Workspace::open(files)?;
+    let release = one(&workspace, values, flags)?;
+    remark_assumptions(&release, console);
+    let Examined { subject, findings } = examine(&workspace, &release)?;
+    console.remark_findings(&findings);
+    console.remark_gaps(&findings);
+    let Some(subject) = subject else { return Ok(Verdict::Fail) };
+    print(&subject, console);
+    Ok(Verdict::failing_if(has_errors(&findings)))
 }
 
 pub fn has_errors(findings: &[Finding]) -> bool {

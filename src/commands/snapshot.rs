@@ -7,7 +7,7 @@ use crate::failure::{Failure, Result};
 use crate::files::{Files, write};
 use crate::finding::wording::counted;
 
-use crate::project::{Pin, Release, Standing, Workspace};
+use crate::project::{Release, Workspace};
 use crate::report::human;
 use crate::review::snapshot::{self, Change, Plan};
 use crate::rules::{self, Settings, Subject};
@@ -33,12 +33,9 @@ impl Snapshot {
         let workspace = Workspace::open(files)?;
         let mut releases = select::deployed(&workspace)?;
         releases.retain(|release| !release.is_off());
-        let is_known = |release: &Release| {
-            matches!(release.pin(), Pin::Known(_))
-                && !matches!(release.standing, Standing::Unchecked(_))
-        };
-        let (known, passed_over): (Vec<_>, Vec<_>) =
-            select::only(releases, self.only.as_deref())?.into_iter().partition(is_known);
+        let (known, passed_over): (Vec<_>, Vec<_>) = select::only(releases, self.only.as_deref())?
+            .into_iter()
+            .partition(Release::is_reviewable);
         console
             .remark_findings(&passed_over.iter().flat_map(rules::passed_over).collect::<Vec<_>>());
 

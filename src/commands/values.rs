@@ -10,9 +10,7 @@ use super::{Console, Verdict, select};
 use crate::failure::Result;
 use crate::files::Files;
 use crate::finding::wording::aligned;
-use crate::project::Workspace;
 use crate::report::json;
-use crate::rules::Examined;
 use crate::values::credentials;
 use crate::yaml::{Node, emit};
 
@@ -41,31 +39,26 @@ enum Format {
 
 impl Values {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        let workspace = Workspace::open(files)?;
-        let release = select::one(&workspace, self.values.as_deref(), &self.flags)?;
-        select::remark_assumptions(&release, console);
-        let Examined { subject, findings } = select::examine(&workspace, &release)?;
-        console.remark_findings(&findings);
-        console.remark_gaps(&findings);
-        let Some(subject) = subject else { return Ok(Verdict::Fail) };
-        let mut leaves = Vec::new();
-        let masked = credentials::mask_tree(&subject.values.tree);
-        masked.walk(&mut |key, node: &Node| {
-            let is_shown = node.items().is_empty()
-                && node.entries().is_empty()
-                && (!node.is_null() || node.origin.is_written());
-            leaves
-                .extend(is_shown.then(|| (key.to_string(), json!(node), node.origin.to_string())));
-        });
-        console.out = match self.format {
-            Format::Table => aligned(leaves.into_iter().map(|(key, value, origin)| {
-                vec![format!("{key}: {}", emit::flow(&value)), format!("# {origin}")]
-            })),
-            Format::Json => {
-                let values: Vec<_> = leaves.into_iter().map(|(key, value, origin)| json!({"key": key, "value": value, "origin": origin})).collect();
-                json::text(&json!({"values": values}))
-            }
-        };
-        Ok(Verdict::failing_if(select::has_errors(&findings)))
+        select::show(files, self.values.as_deref(), &self.flags, console, |subject, console| {
+            let mut leaves = Vec::new();
+            let masked = credentials::mask_tree(&subject.values.tree);
+            masked.walk(&mut |key, node: &Node| {
+                let is_shown = node.items().is_empty()
+                    && node.entries().is_empty()
+                    && (!node.is_null() || node.origin.is_written());
+                leaves.extend(
+                    is_shown.then(|| (key.to_string(), json!(node), node.origin.to_string())),
+                );
+            });
+            console.out = match self.format {
+                Format::Table => aligned(leaves.into_iter().map(|(key, value, origin)| {
+                    vec![format!("{key}: {}", emit::flow(&value)), format!("# {origin}")]
+                })),
+                Format::Json => {
+                    let values: Vec<_> = leaves.into_iter().map(|(key, value, origin)| json!({"key": key, "value": value, "origin": origin})).collect();
+                    json::text(&json!({"values": values}))
+                }
+            };
+        })
     }
 }

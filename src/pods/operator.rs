@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::catalog::{Chart, Version};
 use crate::kube::Container;
-use crate::project::{self, Release, Standing};
+use crate::project::{self, Release};
 use crate::values::{self, OperatorValues, Resolved};
 
 pub const INJECTION_SWITCH: &str = "ENABLE_INIT_CONTAINER_INJECTION";
@@ -115,9 +115,7 @@ pub fn infer_operators(releases: &mut [Release]) {
     if releases.len() < 2 {
         return;
     }
-    let is_live = |release: &&Release| {
-        !release.is_off() && !matches!(release.standing, Standing::Unchecked(_))
-    };
+    let is_live = |release: &&Release| !release.is_off() && !release.is_unchecked();
     let operators =
         releases.iter().filter(|release| release.chart() == Chart::KuberayOperator).filter(is_live);
     let operators: Vec<_> = operators

@@ -171,6 +171,15 @@ impl Release {
         matches!(self.standing, Standing::Stray)
     }
 
+    pub fn is_unchecked(&self) -> bool {
+        matches!(self.standing, Standing::Unchecked(_))
+    }
+
+    /// Whether it can be snapshotted and compared: it is checked, as a known chart release.
+    pub fn is_reviewable(&self) -> bool {
+        matches!(self.pin(), Pin::Known(_)) && !self.is_unchecked()
+    }
+
     pub fn reads(&self, path: &Path) -> bool {
         self.inputs.iter().any(|input| input == path)
     }

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 
 use crate::failure::Result;
 use crate::finding::Finding;
-use crate::project::{Pin, Release, Standing};
+use crate::project::Release;
 use crate::rules::{self, Examined, Settings, Subject};
 use crate::threads;
 
@@ -65,15 +65,11 @@ pub enum Status {
 }
 
 pub fn of(pairs: &[Pair], settings: &Settings) -> Result<Review> {
-    let is_comparable = |release: &Release| {
-        matches!(release.pin(), Pin::Known(_))
-            && !matches!(release.standing, Standing::Unchecked(_))
-    };
     let (comparable, passed_over): (Vec<_>, Vec<_>) =
-        pairs.iter().partition(|pair| pair.sides().all(is_comparable));
+        pairs.iter().partition(|pair| pair.sides().all(Release::is_reviewable));
     let passed_over = passed_over
         .iter()
-        .filter_map(|pair| pair.sides().rfind(|side| !is_comparable(side)))
+        .filter_map(|pair| pair.sides().rfind(|side| !side.is_reviewable()))
         .flat_map(rules::passed_over);
     let mut review = Review {
         compared: comparable.len(),

@@ -60,7 +60,7 @@ pub enum Fault {
 }
 
 impl Invalid {
-    /// The value that rules can no longer rely on.
+    /// The value that rules cannot rely on.
     pub(super) fn spoils(&self, chart: Chart, tree: &Node) -> Option<Key> {
         match self.fault {
             Fault::UnknownField => meant(chart, self).filter(|key| tree.at(key).is_none()),

@@ -1,4 +1,4 @@
-use crate::project::{Layer, Standing};
+use crate::project::Layer;
 use crate::rules::prelude::*;
 use crate::yaml::{Error, ErrorKind};
 
@@ -20,7 +20,7 @@ fn check(release: &Release, out: &mut Drafts) {
     let operator = release.operator.iter().filter(|operator| !operator.is_inferred);
     let layers =
         release.layers.iter().chain(operator.flat_map(|operator| &operator.release.layers));
-    for layer in layers.filter(|_| !matches!(release.standing, Standing::Unchecked(_))) {
+    for layer in layers.filter(|_| !release.is_unchecked()) {
         if let Layer::Unreadable(error) = layer {
             report(error, out);
         }
@@ -29,7 +29,7 @@ fn check(release: &Release, out: &mut Drafts) {
 
 /// For the error that stopped the values from being resolved, where it is not a layer's.
 pub fn report_unless_known(release: &Release, error: &Error, out: &mut Drafts) {
-    let is_known = matches!(release.standing, Standing::Unchecked(_))
+    let is_known = release.is_unchecked()
         || release.layers.iter().any(|layer| matches!(layer, Layer::Unreadable(_)));
     if !is_known {
         report(error, out.of(&RULE));
