@@ -1,6 +1,7 @@
 //! What raychart knows of the two charts: their releases, defaults and keys.
 
 mod history;
+mod kind;
 pub mod permissions;
 pub mod shape;
 mod version;
@@ -10,6 +11,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use history::{ChartRelease, Trait, Unread};
+pub use kind::RayKind;
 pub use version::Version;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]

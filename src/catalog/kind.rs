@@ -1,0 +1,35 @@
+//! The kinds of object that KubeRay's operator runs.
+
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum RayKind {
+    Cluster,
+    Job,
+    Service,
+    CronJob,
+}
+
+impl RayKind {
+    pub const ALL: [Self; 4] = [Self::Cluster, Self::Job, Self::Service, Self::CronJob];
+
+    /// As an object's `kind` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cluster => "RayCluster",
+            Self::Job => "RayJob",
+            Self::Service => "RayService",
+            Self::CronJob => "RayCronJob",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+}
+
+impl fmt::Display for RayKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
