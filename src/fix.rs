@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use crate::chart::{self, Manifest};
+use crate::chart::{self, Rendered};
 use crate::failure::{Failure, Result};
 use crate::files::{self, Files, Overlay, write};
 use crate::finding::{Edit, Finding};
@@ -94,7 +94,7 @@ struct Round<'a> {
 
 /// What a release's author wrote: raychart's reading, whoever deploys.
 struct Meaning {
-    manifests: Option<Vec<Manifest>>,
+    manifests: Option<Vec<Rendered>>,
     /// The renames that it asks for, which are meant to change its manifests.
     renames: Vec<Edit>,
 }

@@ -10,9 +10,9 @@ use serde_json::Value as Json;
 use crate::failure::{Failure, Result};
 use crate::values::{Resolved, Typed};
 
-/// One object.
+/// One object, as text.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Manifest {
+pub struct Rendered {
     /// The file of KubeRay's chart that renders it, such as `templates/role.yaml`.
     pub template: String,
     pub yaml: String,
@@ -26,7 +26,7 @@ struct Object {
 }
 
 /// In the order that Helm prints them.
-pub fn render(resolved: &Resolved) -> Result<Vec<Manifest>> {
+pub fn render(resolved: &Resolved) -> Result<Vec<Rendered>> {
     let (templates, objects) = match &resolved.typed {
         Typed::Cluster(values) => (cluster::TEMPLATES, cluster::objects(resolved, values)),
         Typed::Operator(values) => (operator::TEMPLATES, operator::objects(resolved, values)),
@@ -34,7 +34,7 @@ pub fn render(resolved: &Resolved) -> Result<Vec<Manifest>> {
     let environment = formatter::environment(templates);
     let render = |Object { upstream, template, context }| {
         let text = environment.get_template(template)?.render(context)?;
-        Ok(Manifest {
+        Ok(Rendered {
             template: format!("templates/{upstream}.yaml"),
             yaml: formatter::lay_out(&text),
         })
@@ -43,7 +43,7 @@ pub fn render(resolved: &Resolved) -> Result<Vec<Manifest>> {
     manifests.map_err(|error| Failure::new(format!("a built-in template failed: {error}")))
 }
 
-impl Manifest {
+impl Rendered {
     pub fn to_json(&self) -> Result<Json> {
         serde_yaml::from_str(&self.yaml)
             .map_err(|error| Failure::new(format!("cannot read back {}: {error}", self.template)))

@@ -170,7 +170,7 @@ fn at(workspace: &Workspace, typed: &Path, overrides: &Overrides) -> Result<Vec<
             path == workspace.root || release.inputs.iter().any(|input| input.starts_with(&path))
         };
         releases.retain(|release| {
-            is_inside(release) && overrides.chart.is_none_or(|chart| release.chart() == chart)
+            is_inside(release) && overrides.chart.is_none_or(|chart| release.is_of(chart))
         });
     }
     Ok(releases)

@@ -63,10 +63,9 @@ impl Init {
                 .find(|id| taken.insert(id.clone()))
                 .unwrap_or(stem);
             let entry = if release.declared_in.is_some() || release.nest.is_some() {
-                console.say(&format!(
-                    "{id}: {} from {name}, which keeps its own version",
-                    release.chart()
-                ));
+                let version =
+                    if release.manifest.is_none() { ", which keeps its own version" } else { "" };
+                console.say(&format!("{id}: {} from {name}{version}", release.kind()));
                 let has_several =
                     found.iter().filter(|other| other.file() == release.file()).count() > 1;
                 let select = has_several.then(|| ("select", release.short_id()));

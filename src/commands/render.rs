@@ -9,7 +9,7 @@ use serde_json::json;
 use super::flags::{self, LayerFlags, ReleaseFlags, SiteFlags};
 use super::{Console, Verdict, select};
 use crate::catalog::{Chart, ChartRelease};
-use crate::chart::{self, Manifest};
+use crate::chart::{self, Rendered};
 use crate::failure::{Failure, Result};
 use crate::files::{Files, write};
 use crate::finding::wording::all_of;
@@ -169,7 +169,7 @@ impl Output {
                 manifests.iter().map(|manifest| manifest.document(&subject.values.identity.chart)),
             ),
             (None, Format::Json) => {
-                let items = manifests.iter().map(Manifest::to_json).collect::<Result<Vec<_>>>()?;
+                let items = manifests.iter().map(Rendered::to_json).collect::<Result<Vec<_>>>()?;
                 console.out = crate::report::json::text(
                     &json!({"apiVersion": "v1", "kind": "List", "items": items}),
                 );
@@ -211,7 +211,7 @@ impl Output {
     }
 
     /// In the order of the flags, as in Helm.
-    fn shown(&self, manifests: Vec<Manifest>) -> Result<Vec<Manifest>> {
+    fn shown(&self, manifests: Vec<Rendered>) -> Result<Vec<Rendered>> {
         if self.show_only.is_empty() {
             return Ok(manifests);
         }
@@ -251,7 +251,7 @@ fn write_out(
     files: &dyn Files,
     folder: &Path,
     chart: Chart,
-    manifests: &[Manifest],
+    manifests: &[Rendered],
     console: &mut Console,
 ) -> Result<()> {
     let folder = files.absolute(folder);

@@ -29,7 +29,7 @@ pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -
     pods::infer_operators(&mut releases);
     let mut releases = only(releases, flags.only.as_deref())?;
     if releases.len() > 1 {
-        releases.retain(|release| flags.chart.is_none_or(|chart| release.chart() == chart));
+        releases.retain(|release| flags.chart.is_none_or(|chart| release.is_of(chart)));
     }
     let holder = values.map_or("the project".into(), |path| path.display().to_string());
     let mut release = match <[Release; 1]>::try_from(releases) {

@@ -32,7 +32,7 @@ impl Snapshot {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
         let workspace = Workspace::open(files)?;
         let mut releases = select::deployed(&workspace)?;
-        releases.retain(|release| !release.is_off());
+        releases.retain(|release| release.has_snapshot() && !release.is_off());
         let (known, passed_over): (Vec<_>, Vec<_>) = select::only(releases, self.only.as_deref())?
             .into_iter()
             .partition(Release::is_reviewable);

@@ -9,7 +9,7 @@ pub mod write;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::failure::{Failure, Result};
 use crate::finding::{Source, Span};
@@ -90,9 +90,13 @@ impl dyn Files + '_ {
         if typed != Path::new("-") {
             return self.text(&self.absolute(typed));
         }
-        let bytes = read_bounded(io::stdin().lock(), 0)
-            .map_err(|error| Failure::io("read standard input", &error))?;
-        Ok(encoding::decode("<stdin>".into(), None, bytes))
+        // It can be read only once, and `--fix` goes over its files several times.
+        static STANDARD_INPUT: LazyLock<Result<Text>> = LazyLock::new(|| {
+            let bytes = read_bounded(io::stdin().lock(), 0)
+                .map_err(|error| Failure::io("read standard input", &error))?;
+            Ok(encoding::decode("<stdin>".into(), None, bytes))
+        });
+        STANDARD_INPUT.clone()
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::gitops::local_chart::{self, CHART_FILE, VALUES_FILE};
 use super::gitops::{self, Declaration};
-use super::repository::Repository;
-use super::{Deployer, Layer, Nest, Release, Standing, signature};
+use super::repository::{Repository, is_yaml};
+use super::{Deployer, Layer, Nest, Release, Standing, manifest, signature};
 use crate::catalog::Chart;
 use crate::files::{self, Text, paths};
 use crate::finding::Source;
@@ -18,12 +18,11 @@ type Parsed = Result<Vec<Node>, yaml::Error>;
 
 /// The user vouches for the file: if it is no other tool's, it is values.
 pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
-    let (source, parsed) = (files::source_of(text), yaml::parse_text(text));
+    let source = files::source_of(text);
+    let parsed = manifest::despite_variables(source, yaml::parse_text(text));
     let unnamed = repository.files.working_folder().join("-");
     let path = source.path.as_deref().unwrap_or(&unnamed);
-    let declaration =
-        parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
-    if let Some(releases) = declaration.and_then(|declaration| declaration.releases()) {
+    if let Some(releases) = declared(repository, path, source, &parsed) {
         return with_patches(repository, or_garbled(releases, source, &parsed));
     }
     let in_chart = beside_chart(repository, source, &parsed).unwrap_or_default();
@@ -32,6 +31,19 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     } else {
         vec![bare(source, parsed)]
     }
+}
+
+/// The releases of a file's objects. `None` if it has none, and so may be values.
+fn declared(
+    repository: &Repository,
+    path: &Path,
+    source: &Source,
+    parsed: &Parsed,
+) -> Option<Vec<Release>> {
+    let documents = parsed.as_ref().ok()?;
+    let mut releases = Declaration { repository, path, documents }.releases()?;
+    releases.extend(manifest::releases(source, documents));
+    Some(releases)
 }
 
 /// The releases in these files, in their order, and silence about everything else.
@@ -100,21 +112,27 @@ impl<'a> Candidate<'a> {
             paths::file_name(path).contains("values")
                 && repository.files.is_file(&path.with_file_name(CHART_FILE))
         };
-        let is_promising = gitops::may_declare(&source.text)
-            || is_overlay()
-            || (!is_manifest && signature::may_be_values(&source.text, repository.relative(path)));
+        let may_be_charts = || {
+            gitops::may_declare(&source.text)
+                || is_overlay()
+                || (!is_manifest
+                    && signature::may_be_values(&source.text, repository.relative(path)))
+        };
+        let is_promising = manifest::may_be_in(&source.text) || (is_yaml(path) && may_be_charts());
         is_promising.then(|| Self {
             path,
             source: Arc::clone(source),
-            parsed: yaml::parse_text(&text),
+            parsed: manifest::despite_variables(source, yaml::parse_text(&text)),
         })
     }
 
     fn releases(self, repository: &Repository) -> Vec<Release> {
         let Self { path, source, parsed } = self;
-        let declaration =
-            parsed.as_ref().ok().map(|documents| Declaration { repository, path, documents });
-        if let Some(releases) = declaration.and_then(|declaration| declaration.releases()) {
+        if let Some(mut releases) = declared(repository, path, &source, &parsed) {
+            releases
+                .iter_mut()
+                .flat_map(|release| &mut release.manifest)
+                .for_each(|manifest| manifest.is_found = true);
             return or_garbled(releases, &source, &parsed);
         }
         let strays = match (beside_chart(repository, &source, &parsed), &parsed) {
@@ -218,7 +236,8 @@ fn or_garbled(releases: Vec<Release>, source: &Arc<Source>, parsed: &Parsed) -> 
 fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
     let lines = || source.text.lines().map(|line| line.trim_start_matches([' ', '-']));
     let declares =
-        lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart);
+        lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart)
+            || manifest::is_declared_in(&source.text);
     let is_manifest = lines().any(|line| line.starts_with("apiVersion:"));
     let is_values = !is_manifest && signature::recognize_text(&source.text);
     let release = (declares || is_values).then(|| bare(source, Err(error.clone())))?;

@@ -4,6 +4,7 @@ mod config;
 mod discover;
 mod gitops;
 mod layer;
+mod manifest;
 mod overlays;
 mod policy;
 mod release;
@@ -14,6 +15,7 @@ mod workspace;
 
 pub use config::{Config, FILE_NAME, FORMAT_VERSION, RuleSetting, SCHEMA};
 pub use layer::{Layer, Nest, fold, is_placeholder};
+pub use manifest::Manifest;
 pub use policy::{Policy, PolicyFile};
 pub use release::{Deployer, Operator, Overrides, Pin, Release, Standing, Stated};
 pub use workspace::Workspace;

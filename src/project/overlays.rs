@@ -69,7 +69,10 @@ impl Overlays {
     pub fn add_patches(&self, repository: &Repository, release: &mut Release) {
         let Some(path) = release.declared_in.clone() else { return };
         let is_inflated = is_kustomization(&path);
+        let own_kind = [release.kind()];
+        let is_object = is_inflated || release.manifest.is_some();
         let kinds: &[&str] = match (is_inflated, release.chart()) {
+            _ if release.manifest.is_some() => &own_kind,
             (true, Chart::RayCluster) => &["RayCluster"],
             (true, Chart::KuberayOperator) => &["Deployment", "Role"],
             (false, _) => &["HelmRelease", "Application"],
@@ -79,7 +82,7 @@ impl Overlays {
         let has_name =
             |name: &str| declaration.as_ref().is_none_or(|span| span.source.text.contains(name));
         for builder in self.builders_of(&path) {
-            let fields = PATCH_FIELDS.iter().filter(|&&field| is_inflated || field != "images");
+            let fields = PATCH_FIELDS.iter().filter(|&&field| is_object || field != "images");
             for field in fields.filter_map(|field| builder.node.entry(field)) {
                 let aimed: Vec<_> = field
                     .node

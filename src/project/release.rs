@@ -1,11 +1,11 @@
-//! A release: a chart, the layers of values for it, and where it runs.
+//! A release: a chart and the layers of values for it, or a Ray object, and where it runs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Nest, PolicyFile, signature};
+use super::{Layer, Manifest, Nest, PolicyFile, signature};
 use crate::catalog::{Chart, ChartRelease, Version};
 use crate::finding::{Origin, Source, Span};
 use crate::yaml::{self, Node};
@@ -71,6 +71,10 @@ pub struct ArgoSync {
 #[derive(Debug, Clone, Default)]
 pub struct Release {
     pub id: String,
+    /// A Ray object, in place of a chart. Its layers are then only what may change it unseen.
+    pub manifest: Option<Manifest>,
+    /// Whether the project file lists it.
+    pub is_listed: bool,
     /// `None` leaves it to the keys.
     pub stated_chart: Option<Chart>,
     /// A version, a range or a Git revision.
@@ -134,6 +138,16 @@ impl Release {
         self.declared_in.as_ref().or(self.own_file.as_ref())
     }
 
+    /// The chart's name, or the object's kind.
+    pub fn kind(&self) -> &'static str {
+        self.manifest.as_ref().map_or_else(|| self.chart().name(), |manifest| manifest.kind.name())
+    }
+
+    pub fn is_of(&self, chart: Chart) -> bool {
+        self.manifest.is_none() && self.chart() == chart
+    }
+
+    /// Only for a release without a manifest.
     pub fn chart(&self) -> Chart {
         self.stated_chart.unwrap_or_else(|| signature::likelier_chart(&self.values(&self.layers)))
     }
@@ -180,6 +194,11 @@ impl Release {
         matches!(self.pin(), Pin::Known(_)) && !self.is_unchecked()
     }
 
+    /// Snapshots of format 1 began with charts, and a newer raychart must make none stale.
+    pub fn has_snapshot(&self) -> bool {
+        self.is_listed || self.manifest.is_none()
+    }
+
     pub fn reads(&self, path: &Path) -> bool {
         self.inputs.iter().any(|input| input == path)
     }
@@ -192,25 +211,30 @@ impl Release {
     }
 
     pub fn apply(&mut self, overrides: &Overrides) {
-        let Overrides { chart, version, name, namespace, deployer, .. } = overrides.clone();
-        self.stated_chart = chart.or(self.stated_chart);
-        self.version = version.or(self.version.take());
-        self.stated_name = name.or(self.stated_name.take());
-        self.stated_namespace = namespace.or(self.stated_namespace.take());
-        self.deployer = deployer.unwrap_or(self.deployer);
+        if self.manifest.is_none() {
+            self.apply_to_chart(overrides);
+        }
+        self.stated_namespace = overrides.namespace.clone().or(self.stated_namespace.take());
         self.operator_version = overrides.operator_version.or(self.operator_version);
-        self.inputs.extend_from_slice(&overrides.inputs);
         self.anchor = self.anchor.take().or_else(|| overrides.anchor.clone());
-        // Patches work on the rendered objects, so they stay above every layer of values.
-        let patches = self.layers.iter().position(|layer| matches!(layer, Layer::Patch(_)));
-        let top = patches.unwrap_or(self.layers.len());
-        self.layers.splice(top..top, overrides.layers.iter().cloned());
         if let Some(release) = overrides.operator.clone() {
             self.operator = Some(Operator { release, is_inferred: false });
         }
         if !overrides.policies.is_empty() {
             self.policies.clone_from(&overrides.policies);
         }
+    }
+
+    fn apply_to_chart(&mut self, overrides: &Overrides) {
+        self.stated_chart = overrides.chart.or(self.stated_chart);
+        self.version = overrides.version.clone().or(self.version.take());
+        self.stated_name = overrides.name.clone().or(self.stated_name.take());
+        self.deployer = overrides.deployer.unwrap_or(self.deployer);
+        self.inputs.extend_from_slice(&overrides.inputs);
+        // Patches work on the rendered objects, so they stay above every layer of values.
+        let patches = self.layers.iter().position(|layer| matches!(layer, Layer::Patch(_)));
+        let top = patches.unwrap_or(self.layers.len());
+        self.layers.splice(top..top, overrides.layers.iter().cloned());
     }
 }
 

@@ -35,7 +35,7 @@ impl<'a> Repository<'a> {
         }
     }
 
-    /// The YAML files in a folder and below it, in order.
+    /// The YAML and JSON files in a folder and below it, in order.
     pub fn yaml_files(&self, folder: &Path) -> Vec<PathBuf> {
         if folder == self.root { self.listing().to_vec() } else { list(self.files, folder) }
     }
@@ -88,9 +88,13 @@ impl<'a> Repository<'a> {
 
 fn list(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     let mut found = files.walk(folder);
-    found.retain(|path| is_yaml(path));
+    found.retain(|path| is_searched(path));
     found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     found
+}
+
+pub fn is_searched(path: &Path) -> bool {
+    is_yaml(path) || path.extension().is_some_and(|extension| extension == "json")
 }
 
 pub fn is_yaml(path: &Path) -> bool {

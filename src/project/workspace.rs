@@ -106,7 +106,7 @@ impl<'a> Workspace<'a> {
         paths.extend(
             named
                 .iter()
-                .filter(|path| repository::is_yaml(path) && self.files.is_file(path))
+                .filter(|path| repository::is_searched(path) && self.files.is_file(path))
                 .cloned(),
         );
         paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -119,7 +119,9 @@ impl<'a> Workspace<'a> {
     /// The operator in a values file, or in another tool's file.
     pub fn operator(&self, text: &Text) -> Result<Arc<Release>> {
         let mut releases = self.of_text(text);
-        releases.retain(|release| release.stated_chart != Some(Chart::RayCluster));
+        releases.retain(|release| {
+            release.manifest.is_none() && release.stated_chart != Some(Chart::RayCluster)
+        });
         match <[Release; 1]>::try_from(releases) {
             Ok([release]) => {
                 Ok(Arc::new(Release { stated_chart: Some(Chart::KuberayOperator), ..release }))
@@ -224,7 +226,7 @@ impl<'a> Workspace<'a> {
         let own_line = config.node.entry_at(&Key::of("releases").child(id));
         overrides.anchor = own_line.and_then(|entry| entry.origin.span().cloned());
         release.apply(&overrides);
-        Ok(Release { id: id.to_owned(), ..release })
+        Ok(Release { id: id.to_owned(), is_listed: true, ..release })
     }
 
     /// A file that the project file names.

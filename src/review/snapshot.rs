@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::size::{self, Size};
-use crate::chart::{self, Manifest};
+use crate::chart::{self, Rendered};
 use crate::failure::{Failure, Result};
 use crate::files::Files;
 use crate::finding::wording::{aligned, printable};
@@ -43,7 +43,7 @@ pub fn text(subject: &Subject) -> Result<String> {
     for manifest in chart::render(values)? {
         let mut object = manifest.to_json()?;
         credentials::mask_json(&mut object);
-        text += &Manifest { yaml: emit::document(&object), ..manifest }
+        text += &Rendered { yaml: emit::document(&object), ..manifest }
             .document(&values.identity.chart);
     }
     Ok(text)

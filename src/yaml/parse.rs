@@ -30,6 +30,11 @@ pub fn parse(source: &Arc<Source>) -> Result<Vec<Node>, Error> {
     Builder::run(&source.text, &Place::File(source))
 }
 
+/// The documents of `text`, which is the source's with some parts replaced by others as long.
+pub(super) fn parse_in_place_of(source: &Arc<Source>, text: &str) -> Result<Vec<Node>, Error> {
+    Builder::run(text, &Place::File(source))
+}
+
 pub fn parse_text(text: &Text) -> Result<Vec<Node>, Error> {
     parse(text.as_ref().map_err(Error::from)?)
 }
