@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::flags::ReleaseFlags;
+use super::scope::Scope;
 use super::{Console, Verdict, select};
 use crate::failure::Result;
-use crate::files::{Files, paths};
+use crate::files::{self, Comparison, Files, paths};
 use crate::finding::{Finding, Severity};
 use crate::project::{Overrides, Release, Workspace};
-use crate::report::{github, human, json, sarif};
+use crate::report::{github, gitlab, human, json, sarif};
 use crate::rules::{self, Settings};
 use crate::{fix, pods};
 
@@ -38,6 +39,9 @@ pub struct Check {
     /// For hooks: check the releases that use these files, without notes or a summary
     #[arg(long)]
     changed: bool,
+    /// For CI: as --changed, for the files that differ from this Git revision
+    #[arg(long, value_name = "REV", conflicts_with = "paths")]
+    since: Option<String>,
     #[command(flatten)]
     flags: ReleaseFlags,
 }
@@ -47,18 +51,42 @@ enum Format {
     Human,
     Json,
     Github,
+    Gitlab,
     Sarif,
 }
 
 impl Check {
-    pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        let workspace = Workspace::open(files)?;
-        let settings = Settings::of(workspace.config.as_ref())?;
-        if self.fix {
-            self.apply_fixes(&workspace, &settings, console)?;
+    pub(super) fn run(mut self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
+        if let Some(base) = &self.since {
+            let comparison = Comparison::open(files, base)?;
+            let (files, changed) = (&comparison.after(), comparison.changed());
+            let mut below = changed.to_vec();
+            below.retain(|path| path.starts_with(files.working_folder()));
+            (self.changed, self.paths) = (true, changed.to_vec());
+            let verdict = self.check(files, &Scope::of_changed(files, &below), console);
+            return comparison.verify().and(verdict);
         }
-        let releases = self.releases(&workspace)?;
-        let mut findings = rules::check_all(&releases, &settings);
+        if !self.changed {
+            return self.check(files, &Scope::all(files, &self.paths), console);
+        }
+        self.paths = self.paths.iter().map(|path| files.absolute(path)).collect();
+        // pre-commit does not pass a hook the files that a commit deletes.
+        self.paths.extend(files::staged_deletions(files));
+        self.check(files, &Scope::of_changed(files, &self.paths), console)
+    }
+
+    fn check(&self, files: &dyn Files, scopes: &[Scope], console: &mut Console) -> Result<Verdict> {
+        let (mut releases, mut findings) = (Vec::new(), Vec::new());
+        for scope in scopes {
+            let workspace = Workspace::nearest(files, &scope.folder)?;
+            let settings = Settings::of(workspace.config.as_ref())?;
+            if self.fix {
+                self.apply_fixes(&workspace, scope, &settings, console)?;
+            }
+            let own = self.releases(&workspace, scope)?;
+            findings.extend(rules::check_all(&own, &settings));
+            releases.extend(own);
+        }
         findings.retain(|finding| !self.changed || finding.severity > Severity::Note);
         if self.fix {
             findings.iter_mut().for_each(fix::explain_refusal);
@@ -71,10 +99,10 @@ impl Check {
         Ok(Verdict::failing_if(findings.iter().any(|finding| finding.severity >= failing)))
     }
 
-    fn releases(&self, workspace: &Workspace) -> Result<Vec<Release>> {
+    fn releases(&self, workspace: &Workspace, scope: &Scope) -> Result<Vec<Release>> {
         let overrides = self.flags.overrides(workspace)?;
-        let mut releases = match &self.paths[..] {
-            paths if self.changed => changed(workspace, paths)?,
+        let mut releases = match &scope.paths[..] {
+            _ if self.changed => scope.touched(workspace, &self.paths)?,
             [] if self.flags.stand_alone() && !overrides.inputs.is_empty()
                 || self.flags.values.layers == [Path::new("-")] =>
             {
@@ -98,12 +126,13 @@ impl Check {
     fn apply_fixes(
         &self,
         workspace: &Workspace,
+        scope: &Scope,
         settings: &Settings,
         console: &mut Console,
     ) -> Result<()> {
         let select = |files: &dyn Files, edited: &[PathBuf]| {
-            let workspace = Workspace::open(files)?;
-            let chosen = self.releases(&workspace)?;
+            let workspace = Workspace::nearest(files, &scope.folder)?;
+            let chosen = self.releases(&workspace, scope)?;
             let mut others = Vec::new();
             for folder in edited.iter().map(|path| paths::folder_of(path)).collect::<HashSet<_>>() {
                 others.extend(workspace.around(folder)?);
@@ -148,12 +177,15 @@ impl Check {
                 .collect(),
             Format::Json => json::text(&serde_json::json!({"findings": json::findings(findings)})),
             Format::Github => github::annotations(files, findings),
-            Format::Sarif => json::text(&sarif::log(findings)),
+            Format::Gitlab => json::text(&gitlab::report(files, releases, findings)),
+            Format::Sarif => json::text(&sarif::log(files, releases, findings)),
         };
         match self.format {
             _ if self.changed => {}
             Format::Human | Format::Github => console.say(&human::summary(checked, findings)),
-            Format::Json | Format::Sarif => console.remark(&human::summary(checked, findings)),
+            Format::Json | Format::Gitlab | Format::Sarif => {
+                console.remark(&human::summary(checked, findings))
+            }
         }
     }
 }
@@ -172,17 +204,6 @@ fn at(workspace: &Workspace, typed: &Path, overrides: &Overrides) -> Result<Vec<
         releases.retain(|release| {
             is_inside(release) && overrides.chart.is_none_or(|chart| release.is_of(chart))
         });
-    }
-    Ok(releases)
-}
-
-fn changed(workspace: &Workspace, typed: &[PathBuf]) -> Result<Vec<Release>> {
-    let paths: Vec<_> = typed.iter().map(|path| workspace.files.absolute(path)).collect();
-    let mut releases = workspace.within(&workspace.root, &paths)?;
-    pods::infer_operators(&mut releases);
-    let changed: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-    if workspace.config.as_ref().is_none_or(|config| !changed.contains(&*config.path)) {
-        releases.retain(|release| release.files_used().any(|path| changed.contains(path)));
     }
     Ok(releases)
 }

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
-use crate::files::{Files, Overlay, Revision};
+use crate::files::{Comparison, Files, Overlay};
 use crate::pods;
 use crate::project::{Overrides, Release, Stated, Workspace};
 use crate::report::{github, json, review_markdown, review_text};
@@ -28,7 +28,7 @@ pub struct Diff {
     /// The file after the change
     #[arg(required_unless_present_any = ["base", "old_version"])]
     new: Option<PathBuf>,
-    /// Compare every release in the work tree with this Git revision
+    /// Compare every release in the work tree with this Git revision; REV... is where the branch left it
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The chart release before the change, to preview an upgrade
@@ -58,17 +58,32 @@ enum Format {
 
 impl Diff {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        let workspace = Workspace::open(files)?;
-        let overrides = self.flags.overrides(&workspace)?;
-        let pairs = match (&self.base, &self.old) {
-            (Some(revision), _) => self.against_revision(&workspace, revision, &overrides)?,
-            (None, Some(old)) => self.between_files(files, old, &overrides)?,
+        let overrides = self.flags.overrides(&Workspace::without_config(files))?;
+        let (pairs, settings) = match (&self.base, &self.old) {
+            (Some(base), _) => {
+                let comparison = Comparison::open(files, base)?;
+                if comparison.has_diverged() {
+                    console.remark(&format!(
+                        "{base} has commits that this branch lacks, which show here as undone; --base {base}... leaves them out"
+                    ));
+                }
+                for submodule in comparison.shallow_submodules() {
+                    let name = files.name(submodule);
+                    console.remark(&format!("passed over {name}, which lacks its earlier commit"));
+                }
+                let found = self.against_revision(&comparison, &overrides);
+                comparison.verify().and(found)?
+            }
+            (None, Some(old)) => (
+                self.between_files(files, old, &overrides)?,
+                Settings::of(Workspace::open(files)?.config.as_ref())?,
+            ),
             (None, None) => return Err(Failure::new("diff needs two files, or --base")),
         };
         if let ([Pair { new: Some(release), .. }], None) = (&pairs[..], &self.base) {
             select::remark_assumptions(release, console);
         }
-        let review = review::of(&pairs, &Settings::of(workspace.config.as_ref())?)?;
+        let review = review::of(&pairs, &settings)?;
         console.out = match self.format {
             Format::Human => review_text::text(&review, console.out_palette),
             Format::Markdown => review_markdown::text(&review),
@@ -113,11 +128,11 @@ impl Diff {
 
     fn against_revision(
         &self,
-        workspace: &Workspace,
-        revision: &str,
+        comparison: &Comparison,
         overrides: &Overrides,
-    ) -> Result<Vec<Pair>> {
-        let revision = Revision::open(workspace.files, revision)?;
+    ) -> Result<(Vec<Pair>, Settings)> {
+        let (revision, work_tree) = (comparison.before(), comparison.after());
+        let workspace = &Workspace::open(&work_tree)?;
         // The change that adds the project file only writes down what was already so.
         let mut past = Overlay { beneath: &revision, files: Default::default() };
         if let Some(config) =
@@ -133,7 +148,9 @@ impl Diff {
         let old = Workspace::open(&past)
             .and_then(found_in)
             .or_else(|_| found_in(Workspace::without_config(&revision)))?;
-        self.paired(old, select::deployed(workspace)?, overrides, |release| &release.id)
+        let pairs =
+            self.paired(old, select::deployed(workspace)?, overrides, |release| &release.id)?;
+        Ok((pairs, Settings::of(workspace.config.as_ref())?))
     }
 
     fn paired(

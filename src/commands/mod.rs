@@ -9,6 +9,7 @@ mod init;
 mod pods;
 mod reference;
 mod render;
+mod scope;
 mod select;
 mod snapshot;
 mod values;

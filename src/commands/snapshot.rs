@@ -8,7 +8,7 @@ use crate::files::{Files, write};
 use crate::finding::wording::counted;
 
 use crate::project::{Release, Workspace};
-use crate::report::human;
+use crate::report::stale;
 use crate::review::snapshot::{self, Change, Plan};
 use crate::rules::{self, Settings, Subject};
 
@@ -75,10 +75,7 @@ impl Snapshot {
 }
 
 fn compare(files: &dyn Files, plan: &Plan, console: &mut Console) -> Verdict {
-    for Change { path, old, new } in &plan.0 {
-        let [old, new] = [old, new].map(|text| text.as_deref().unwrap_or_default());
-        console.out += &human::text_diff(&files.name(path), old, new, console.out_palette);
-    }
+    console.out += &stale::text(files, &plan.0, console.out_palette);
     if !plan.0.is_empty() {
         console.remark(&format!(
             "{}; run raychart snapshot, and commit the result",

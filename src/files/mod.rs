@@ -16,7 +16,7 @@ use crate::finding::{Source, Span};
 
 pub use disk::Disk;
 pub use encoding::encode;
-pub use git::Revision;
+pub use git::{Comparison, staged_deletions};
 pub use overlay::Overlay;
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;

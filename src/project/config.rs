@@ -74,15 +74,15 @@ pub(super) struct Entry {
 }
 
 impl Config {
-    /// Looks from the working folder upward, and not past the Git root.
-    pub fn find(files: &dyn Files) -> Result<Option<Self>> {
-        let start = files.working_folder();
+    /// The folder of the nearest project file: from `start` upward, and not past the Git root.
+    pub fn home<'p>(files: &dyn Files, start: &'p Path) -> Option<&'p Path> {
         let top = files.git_root(start).unwrap_or_default();
-        let mut candidates = start
-            .ancestors()
-            .filter(|folder| folder.starts_with(&top))
-            .map(|folder| folder.join(FILE_NAME));
-        candidates.find(|path| files.is_file(path)).map(|path| Self::read(files, path)).transpose()
+        let mut folders = start.ancestors().filter(|folder| folder.starts_with(&top));
+        folders.find(|folder| files.is_file(&folder.join(FILE_NAME)))
+    }
+
+    pub fn find(files: &dyn Files, start: &Path) -> Result<Option<Self>> {
+        Self::home(files, start).map(|home| Self::read(files, home.join(FILE_NAME))).transpose()
     }
 
     fn read(files: &dyn Files, path: PathBuf) -> Result<Self> {
@@ -116,6 +116,10 @@ impl Config {
 
     pub fn folder(&self) -> &Path {
         paths::folder_of(&self.path)
+    }
+
+    pub fn lists(&self, id: &str) -> bool {
+        self.releases.contains_key(id)
     }
 
     pub fn excludes(&self, path: &Path) -> bool {

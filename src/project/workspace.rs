@@ -23,7 +23,12 @@ pub struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     pub fn open(files: &'a dyn Files) -> Result<Self> {
-        let (config, plain) = (Config::find(files)?, Self::without_config(files));
+        Self::nearest(files, files.working_folder())
+    }
+
+    /// That of the project file in or above a folder.
+    pub fn nearest(files: &'a dyn Files, folder: &Path) -> Result<Self> {
+        let (config, plain) = (Config::find(files, folder)?, Self::without_config(files));
         let root = config.as_ref().map_or(plain.root, |config| config.folder().to_owned());
         Ok(Self { files, config, root })
     }

@@ -2,18 +2,17 @@
 
 use std::path::Path;
 
+use super::place;
 use crate::files::{Files, paths};
 use crate::finding::wording::printable;
 use crate::finding::{Finding, Severity};
 
-/// GitHub reads paths from the repository's root, wherever the step runs.
 pub fn annotations<'a>(
     files: &dyn Files,
     findings: impl IntoIterator<Item = &'a Finding>,
 ) -> String {
-    let root = files.git_root(files.working_folder());
-    let root = root.as_deref().unwrap_or(files.working_folder());
-    findings.into_iter().map(|finding| annotation(root, finding)).collect()
+    let root = place::root(files);
+    findings.into_iter().map(|finding| annotation(&root, finding)).collect()
 }
 
 fn annotation(root: &Path, finding: &Finding) -> String {

@@ -1,7 +1,5 @@
 //! Findings as a compiler prints them.
 
-use std::time::Duration;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::{Ink, Palette};
@@ -108,17 +106,4 @@ pub fn summary(releases: usize, findings: &[Finding]) -> String {
             found.join(", ")
         ),
     }
-}
-
-/// A unified diff.
-pub fn text_diff(name: &str, old: &str, new: &str, palette: Palette) -> String {
-    // Past this, a longer but still correct diff beats waiting for the shortest.
-    let diff = similar::TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(old, new);
-    let unified = diff.unified_diff().header(name, name).to_string();
-    let line = |line: &str| match (printable(line), line.chars().next()) {
-        (line, Some('-')) => palette.paint(Ink::Red, &line) + "\n",
-        (line, Some('+')) => palette.paint(Ink::Green, &line) + "\n",
-        (line, _) => line.into_owned() + "\n",
-    };
-    unified.lines().map(line).collect()
 }

@@ -1,13 +1,16 @@
 //! The output formats, a file for each.
 
 pub mod github;
+pub mod gitlab;
 pub mod human;
 pub mod json;
 pub mod manual;
 mod palette;
+mod place;
 pub mod pod_table;
 pub mod review_markdown;
 pub mod review_text;
 pub mod sarif;
+pub mod stale;
 
 pub use palette::{Ink, Palette};

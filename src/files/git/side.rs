@@ -1,0 +1,111 @@
+//! One side of a comparison, as a tree of files that ends at the repository's edge.
+//!
+//! A review is published, and anyone who opens a pull request chooses what it reads. So no path
+//! and no link leads out of the repository, or into `.git`, where CI keeps its token.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::Comparison;
+use super::listing::{Content, File, Listing};
+use crate::failure::Failure;
+use crate::files::{Files, paths};
+
+pub(super) struct Side<'a> {
+    pub comparison: &'a Comparison<'a>,
+    pub listing: &'a Listing,
+}
+
+impl Side<'_> {
+    /// Follows the links that this side has, to files and to folders.
+    fn follow(&self, path: &Path) -> Option<PathBuf> {
+        const MOST_LINKS: usize = 16;
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let link = path.ancestors().find_map(|part| {
+                self.listing.get(part).filter(|file| file.is_link).map(|file| (part, file))
+            });
+            let Some((link, file)) = link else { return Some(path) };
+            let target = match file.content {
+                Content::Disk => link.read_link().ok()?,
+                Content::Blob(..) => String::from_utf8(self.read(link, file).ok()?).ok()?.into(),
+            };
+            let target = paths::join(paths::folder_of(link), target);
+            path = paths::join(&target, path.strip_prefix(link).ok()?);
+        }
+        None
+    }
+
+    /// A file that neither side lists is one that Git ignores, and is the same on both.
+    fn find(&self, path: &Path) -> Option<(PathBuf, &File)> {
+        static IGNORED: File = File { content: Content::Disk, is_link: false };
+        let path = self.follow(path)?;
+        let listings = &self.comparison.listings;
+        let is_listed = listings.before.contains_key(&path) || listings.after.contains_key(&path);
+        let file = if is_listed { self.listing.get(&path)? } else { &IGNORED };
+        let is_there = match file.content {
+            Content::Disk => self.is_inside(&path) && path.is_file(),
+            Content::Blob(..) => true,
+        };
+        is_there.then_some((path, file))
+    }
+
+    fn is_inside(&self, path: &Path) -> bool {
+        let (Ok(real), Ok(root)) = (path.canonicalize(), self.comparison.git.root.canonicalize())
+        else {
+            return false;
+        };
+        real.strip_prefix(root)
+            .is_ok_and(|rest| !rest.iter().any(|part| part.eq_ignore_ascii_case(".git")))
+    }
+
+    fn read(&self, path: &Path, file: &File) -> io::Result<Vec<u8>> {
+        let Comparison { disk, listings, fault, .. } = self.comparison;
+        let bytes = match &file.content {
+            _ if listings.shallow.iter().any(|submodule| path.starts_with(submodule)) => {
+                Err(io::Error::other("its submodule lacks the earlier commit"))
+            }
+            Content::Disk => return disk.bytes(path),
+            Content::Blob(objects, id) => objects.read(id),
+        };
+        bytes.inspect_err(|error| {
+            let failure = Failure::io(format_args!("read {} from Git", disk.name(path)), error);
+            fault.set(failure.help("fetch the whole history, or run git fsck")).ok();
+        })
+    }
+
+    fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a File)> {
+        let from = self.listing.range(folder.to_owned()..);
+        from.take_while(move |(path, _)| path.starts_with(folder))
+    }
+}
+
+impl Files for Side<'_> {
+    fn working_folder(&self) -> &Path {
+        self.comparison.disk.working_folder()
+    }
+
+    fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let absent = || io::Error::new(io::ErrorKind::NotFound, "it is not in the repository");
+        let (path, file) = self.find(path).ok_or_else(absent)?;
+        self.read(&path, file)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.find(path).is_some()
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.follow(path).is_some_and(|path| self.below(&path).any(|(below, _)| *below != path))
+    }
+
+    fn walk(&self, folder: &Path) -> Vec<PathBuf> {
+        let Some(real) = self.follow(folder) else { return Vec::new() };
+        let files = self.below(&real).filter(|(_, file)| !file.is_link);
+        files.filter_map(|(path, _)| Some(folder.join(path.strip_prefix(&real).ok()?))).collect()
+    }
+
+    fn git_root(&self, _: &Path) -> Option<PathBuf> {
+        Some(self.comparison.git.root.clone())
+    }
+}

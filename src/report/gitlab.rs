@@ -1,0 +1,27 @@
+//! Findings as a GitLab Code Quality report.
+
+use serde_json::{Value, json};
+
+use super::place::{self, Placed};
+use crate::files::Files;
+use crate::finding::{Finding, Severity};
+use crate::project::Release;
+
+pub fn report(files: &dyn Files, releases: &[Release], findings: &[Finding]) -> Value {
+    place::all(files, releases, findings).iter().map(issue).collect()
+}
+
+fn issue(Placed { finding, file, start, end, fingerprint }: &Placed) -> Value {
+    let severity = match finding.severity {
+        Severity::Error => "critical",
+        Severity::Warning => "minor",
+        Severity::Note => "info",
+    };
+    json!({
+        "check_name": finding.rule,
+        "description": format!("{}; help: {}", finding.message, finding.help),
+        "fingerprint": fingerprint,
+        "severity": severity,
+        "location": {"path": file, "lines": {"begin": start.line, "end": end.line}},
+    })
+}

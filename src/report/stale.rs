@@ -1,0 +1,51 @@
+//! Stale snapshots, in few enough lines for a hook.
+
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::{Ink, Palette};
+use crate::files::Files;
+use crate::finding::wording::{abridged, counted, printable};
+use crate::review::snapshot::Change;
+
+const MOST_FILES: usize = 10;
+/// Shared among the files.
+const MOST_LINES: usize = 12;
+const WIDEST: usize = 120;
+
+pub fn text(files: &dyn Files, changes: &[Change], palette: Palette) -> String {
+    let room = MOST_LINES / changes.len().max(1);
+    let mut lines = Vec::new();
+    for Change { path, old, new } in changes.iter().take(MOST_FILES) {
+        let name = printable(&files.name(path)).into_owned();
+        match (old, new) {
+            (None, _) => lines.push(format!("{name} is missing")),
+            (_, None) => lines.push(format!("{name} is of a release that is gone")),
+            (Some(old), Some(new)) => {
+                let changed = changed_lines(old, new, palette);
+                lines.push(format!("{name} differs in {}", counted(changed.len(), "line")));
+                lines.extend(changed.into_iter().take(room));
+            }
+        }
+    }
+    if changes.len() > MOST_FILES {
+        lines.push(format!("and {} more", changes.len() - MOST_FILES));
+    }
+    lines.iter().flat_map(|line| [line, "\n"]).collect()
+}
+
+fn changed_lines(old: &str, new: &str, palette: Palette) -> Vec<String> {
+    // Past this, a longer but still correct diff beats waiting for the shortest.
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
+    let line = |change: similar::Change<&str>| {
+        let (sign, ink) = match change.tag() {
+            ChangeTag::Equal => return None,
+            ChangeTag::Delete => ('-', Ink::Red),
+            ChangeTag::Insert => ('+', Ink::Green),
+        };
+        let text = abridged(change.value().trim_end(), WIDEST);
+        Some(palette.paint(ink, &format!("{sign}{}", printable(&text))))
+    };
+    diff.iter_all_changes().filter_map(line).collect()
+}
