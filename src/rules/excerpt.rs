@@ -1,6 +1,6 @@
 //! Cuts a finding's source line, and keeps credentials out of it and of the finding's text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::finding::{Excerpt, Finding, Source, Span};
@@ -12,9 +12,16 @@ use crate::yaml::Node;
 /// How much of a long line is shown on each side of the mark, and of the mark.
 const REACH: usize = 100;
 
-/// The credentials in a release's layers, by source and in order.
+/// The credentials in a release's layers.
 #[derive(Default)]
-pub(super) struct Secrets(HashMap<(String, String), Vec<Secret>>);
+pub(super) struct Secrets {
+    /// In order.
+    found: HashMap<Identity, Vec<Secret>>,
+    /// The lines whose values the tree does not hold, or holds under the wrong name.
+    broken_lines: HashSet<(Identity, usize)>,
+}
+
+type Identity = (String, String);
 
 struct Secret {
     range: Range<usize>,
@@ -31,25 +38,33 @@ impl Secrets {
         let mut secrets = Self::default();
         for tree in layers.chain(resolved.iter().map(|values| &values.written)) {
             credentials::find(tree, &mut |node, parts| secrets.add(node, parts));
+            tree.walk(&mut |_, node| secrets.add_repeats(node));
         }
-        secrets.0.values_mut().for_each(|found| found.sort_by_key(|secret| secret.range.start));
+        secrets.found.values_mut().for_each(|found| found.sort_by_key(|secret| secret.range.start));
         secrets
     }
 
     fn add(&mut self, node: &Node, parts: Vec<Range<usize>>) {
         let (Some(span), Some(scalar)) = (node.origin.span(), node.scalar()) else { return };
-        for text in parts.into_iter().filter_map(|part| scalar.text.get(part)) {
-            let mut spellings = vec![text.to_owned()];
-            if text.len() == scalar.text.len() {
+        let found = self.found.entry(owned_identity(&span.source)).or_default();
+        for (part, range) in
+            parts.iter().zip(credentials::where_written(span, &scalar.text, &parts))
+        {
+            let mut spellings = Vec::from_iter(scalar.text.get(part.clone()).map(str::to_owned));
+            let is_whole = part.len() == scalar.text.len();
+            if is_whole {
                 spellings.extend([scalar.printed_by_helm(), scalar.canonical()]);
             }
-            let start = span.range().start;
-            let within = span.text().find(text).filter(|_| text.len() < scalar.text.len());
-            let range = within.map_or(span.range(), |at| start + at..start + at + text.len());
-            self.0
-                .entry(owned_identity(&span.source))
-                .or_default()
-                .push(Secret { range, spellings });
+            found.push(Secret { range: if is_whole { span.range() } else { range }, spellings });
+        }
+    }
+
+    /// A list that lacks a dash repeats its keys, and the tree keeps only the last of each.
+    fn add_repeats(&mut self, map: &Node) {
+        for entry in map.entries().iter().filter(|entry| entry.hides.is_some()) {
+            for span in entry.hides.iter().chain(entry.origin.span()) {
+                self.broken_lines.insert((owned_identity(&span.source), span.line()));
+            }
         }
     }
 
@@ -58,7 +73,7 @@ impl Secrets {
         source: &Source,
         range: &Range<usize>,
     ) -> impl Iterator<Item = &'a Secret> + use<'a> {
-        let found = self.0.get(&owned_identity(source)).map_or(&[][..], Vec::as_slice);
+        let found = self.found.get(&owned_identity(source)).map_or(&[][..], Vec::as_slice);
         let (start, end) = (range.start, range.end);
         let before_end = &found[..found.partition_point(|secret| secret.range.start < end)];
         before_end.iter().rev().take_while(move |secret| secret.range.end > start)
@@ -109,7 +124,9 @@ impl Secrets {
             .map(|part| shown.start + part.start..shown.start + part.end)
             .collect();
         hidden.extend(self.touching(source, &shown).map(|secret| secret.range.clone()));
-        hidden.extend(is_unparsed.then(|| by_looks(source, number)).flatten());
+        let is_broken =
+            is_unparsed || self.broken_lines.contains(&(owned_identity(source), number));
+        hidden.extend(is_broken.then(|| by_looks(source, number)).flatten());
         hidden.sort_by_key(|range| range.start);
         let overlaps = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && a.end > b.start;
         // One credential is one mask, so the mark takes in all of any that it touches.
@@ -135,7 +152,7 @@ impl Secrets {
     }
 }
 
-fn owned_identity(source: &Source) -> (String, String) {
+fn owned_identity(source: &Source) -> Identity {
     let (name, flag) = source.identity();
     (name.to_owned(), flag.to_owned())
 }

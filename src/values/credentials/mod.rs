@@ -1,6 +1,8 @@
 //! Finds passwords, tokens and keys that are written as literals, so that output can mask them.
 
+mod names;
 mod text;
+mod walk;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -8,10 +10,12 @@ use std::ops::Range;
 
 use serde_json::Value as Json;
 
-use crate::yaml::{Node, emit};
+use crate::finding::Origin;
+use crate::yaml::{Entry, Node, emit};
 
-use text::secret_parts;
-pub use text::{is_sensitive, parts_in_text};
+pub use names::is_sensitive;
+pub use text::parts_in_text;
+pub use walk::{find, where_written};
 
 pub const MASK: &str = "********";
 
@@ -31,82 +35,74 @@ pub fn masked<'a>(text: &'a str, parts: &[Range<usize>]) -> Cow<'a, str> {
     (out + text.get(done..).unwrap_or_default()).into()
 }
 
-/// Calls `found` with each scalar that holds a credential, and the parts of its text that do.
-pub fn find<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, Vec<Range<usize>>)) {
-    find_named(node, "", found);
-}
-
-fn find_named<'a>(node: &'a Node, name: &str, found: &mut impl FnMut(&'a Node, Vec<Range<usize>>)) {
-    let node = node.as_written();
-    if let Some(parts) =
-        node.as_str().map(|text| secret_parts(name, text)).filter(|parts| !parts.is_empty())
-    {
-        found(node, parts);
-    }
-    let own_name = node.find_str("name").unwrap_or(name);
-    for entry in node.entries() {
-        find_named(&entry.node, name_of_field(&entry.name, own_name), found);
-    }
-    let mut previous = "";
-    for item in node.items() {
-        find_named(item, name_of_item(previous), found);
-        previous = item.as_str().unwrap_or_default();
-    }
-}
-
-/// A `value` goes by the name beside it, or that of its map. So does a slip for `value`.
-fn name_of_field<'a>(field: &'a str, own_name: &'a str) -> &'a str {
-    if field.to_lowercase().starts_with("val") && field != "valueFrom" { own_name } else { field }
-}
-
-/// An argument goes by the flag before it.
-fn name_of_item(previous: &str) -> &str {
-    if previous.starts_with("--") && !previous.contains('=') { previous } else { "" }
+/// The masked text of each scalar that holds a credential, by the scalar's address.
+fn masks(tree: &Node) -> HashMap<*const Node, String> {
+    let mut masks = HashMap::new();
+    find(tree, &mut |node, parts| {
+        let text = masked(node.as_str().unwrap_or_default(), &parts).into_owned();
+        masks.insert(std::ptr::from_ref(node), text);
+    });
+    masks
 }
 
 pub fn mask_tree(tree: &Node) -> Node {
-    let mut masks = HashMap::new();
-    find(tree, &mut |node, parts| {
-        masks.insert(
-            std::ptr::from_ref(node),
-            masked(node.as_str().unwrap_or_default(), &parts).into_owned(),
-        );
-    });
+    let masks = masks(tree);
+    if masks.is_empty() {
+        return tree.clone();
+    }
     tree.with_scalars(&|node| {
         Some(Node::text(&**masks.get(&std::ptr::from_ref(node))?, node.origin.clone()))
     })
 }
 
+/// Keeps the order of fields, which a tree does not.
 pub fn mask_json(value: &mut Json) {
-    mask_named(value, "");
+    // The operator's configuration stays YAML, where a bare mask would be an alias.
+    const CONFIGURATION: &str = "/data/config.yaml";
+    let text = value.pointer(CONFIGURATION).and_then(Json::as_str);
+    let file = text.and_then(|text| serde_yaml::from_str::<Json>(text).ok());
+    let tree = tree_of(value);
+    apply(&masks(&tree), &tree, value);
+    if let (Some(mut file), Some(text)) = (file, value.pointer_mut(CONFIGURATION)) {
+        mask_json(&mut file);
+        *text = emit::document(&file).into();
+    }
 }
 
-fn mask_named(value: &mut Json, name: &str) {
+fn tree_of(value: &Json) -> Node {
     match value {
+        Json::Null | Json::Bool(_) => Node::default(),
+        Json::Number(number) => Node::text(number.to_string(), Origin::Default),
+        Json::String(text) => Node::text(&**text, Origin::Default),
+        Json::Array(items) => Node::list(items.iter().map(tree_of).collect(), Origin::Default),
         Json::Object(fields) => {
-            if let ("data", Some(Json::String(text))) = (name, fields.get_mut("config.yaml"))
-                && let Ok(mut file) = serde_yaml::from_str::<Json>(text)
-            {
-                mask_json(&mut file);
-                *text = emit::document(&file);
-                return;
-            }
-            let own_name = fields.get("name").and_then(Json::as_str).unwrap_or(name).to_owned();
-            fields
-                .iter_mut()
-                .for_each(|(field, value)| mask_named(value, name_of_field(field, &own_name)));
+            let entry = |(name, field): (&String, _)| {
+                Entry::new(name.as_str().into(), Origin::Default, tree_of(field))
+            };
+            let mut entries: Vec<_> = fields.iter().map(entry).collect();
+            entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+            Node::map(entries, Origin::Default)
         }
-        Json::Array(items) => {
-            let mut previous = String::new();
-            for item in items {
-                mask_named(item, name_of_item(&previous));
-                previous = item.as_str().unwrap_or_default().to_owned();
-            }
-        }
+    }
+}
 
-        Json::String(text) => *text = masked(text, &secret_parts(name, text)).into_owned(),
-        Json::Number(_) if is_sensitive(name) => *value = MASK.into(),
-        _ => {}
+fn apply(masks: &HashMap<*const Node, String>, tree: &Node, value: &mut Json) {
+    match value {
+        Json::Array(items) => {
+            items.iter_mut().zip(tree.items()).for_each(|(item, node)| apply(masks, node, item));
+        }
+        Json::Object(fields) => {
+            for (node, field) in
+                fields.iter_mut().filter_map(|(name, f)| Some((tree.get(name)?, f)))
+            {
+                apply(masks, node, field);
+            }
+        }
+        _ => {
+            if let Some(text) = masks.get(&std::ptr::from_ref(tree)) {
+                *value = text.as_str().into();
+            }
+        }
     }
 }
 
@@ -130,5 +126,26 @@ mod tests {
             "redisPassword": {"value": MASK},
         });
         assert_eq!(pod, expected);
+    }
+
+    /// The credential is what stands between `«` and `»`.
+    #[test]
+    fn embedded_yaml_is_masked_where_it_stands() {
+        for marked in [
+            "env:\n- name: HF_TOKEN\n  value: «one»  # kept\n- name: PLAIN\n  value: two\n",
+            "password: «two words»\nuser: ray\n",
+            "secret: |\n  «one\n  two»\nuser: ray\n",
+            r#"[{"name": "API_KEY", "value": "«one»"}, ["--password", "«two»"]]"#,
+            "inner: |\n  - name: HF_TOKEN\n    value: «one»\nuser: ray\n",
+        ] {
+            let mut text = json!(marked.replace(['«', '»'], ""));
+            mask_json(&mut text);
+            assert_eq!(text, with_masks(marked));
+        }
+    }
+
+    pub(super) fn with_masks(marked: &str) -> String {
+        let parts = marked.split(['«', '»']).enumerate();
+        parts.map(|(n, part)| if n % 2 == 1 { MASK } else { part }).collect()
     }
 }

@@ -1,60 +1,11 @@
-//! Which names stand for a credential, and where one lies in a piece of text.
+//! Where a credential lies in a piece of text, in time that is linear in its length.
 
 use std::ops::Range;
 
-use crate::yaml::Type;
-
-/// Whether a variable, key or flag of this name holds a credential.
-pub fn is_sensitive(name: &str) -> bool {
-    const HOLDERS: [&str; 7] =
-        ["pass", "pwd", "pat", "credential", "credentials", "authorization", "auth"];
-    const ENDINGS: [&str; 6] = ["token", "secret", "apikey", "secretkey", "sshkey", "accesskey"];
-    const POINTERS: [&str; 11] = [
-        "name",
-        "ref",
-        "file",
-        "path",
-        "dir",
-        "namespace",
-        "enabled",
-        "mode",
-        "type",
-        "url",
-        "limit",
-    ];
-    let mut spaced = String::with_capacity(name.len() + 4);
-    let mut after_lower = false;
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && after_lower {
-            spaced.push(' ');
-        }
-        after_lower = c.is_ascii_lowercase();
-        spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    let words: Vec<&str> = spaced.split_whitespace().collect();
-    let holds = |word: &&str| {
-        HOLDERS.contains(word)
-            || word.contains("passw")
-            || ENDINGS.iter().any(|end| word.ends_with(end))
-    };
-    match words[..] {
-        [.., last] if POINTERS.contains(&last) => false,
-        [.., "topology" | "values" | "label", "key" | "keys"] => false,
-        [.., _, "key" | "keys"] => true,
-        _ => words.iter().any(holds),
-    }
-}
-
-/// The parts of a scalar to mask. `name` is its key, or for a `value` the name that goes with it.
-pub(super) fn secret_parts(name: &str, text: &str) -> Vec<Range<usize>> {
-    let is_switch = matches!(Type::of_plain(text), Some(Type::Bool(_)));
-    let is_whole = (!text.is_empty() && !is_switch && !is_reference(text) && is_sensitive(name))
-        || text.contains("PRIVATE KEY-----");
-    if is_whole { std::iter::once(0..text.len()).collect() } else { parts_in_text(text) }
-}
+use super::is_sensitive;
 
 /// The name of a variable, and nothing else.
-fn is_reference(text: &str) -> bool {
+pub(super) fn is_reference(text: &str) -> bool {
     let enclosed = [("${", "}"), ("$(", ")"), ("{{", "}}")]
         .iter()
         .any(|(open, close)| text.starts_with(open) && text.ends_with(close));
@@ -67,15 +18,69 @@ fn is_reference(text: &str) -> bool {
 /// Credentials within text, in order: `redis://user:this@host`, `TOKEN=this`, `--password this`,
 /// `"token": "this"`, and tokens that their prefix gives away.
 pub fn parts_in_text(text: &str) -> Vec<Range<usize>> {
-    let mut parts = Vec::new();
+    /// The text of a reference is searched again, so a longer one would cost its square.
+    const LONGEST_REFERENCE: usize = 256;
+    let mut parts = bare_passwords(text);
+    let mut login_flags = Vec::new();
     let mut at = 0;
     while let Some(start) = text[at..].find(is_name_char).map(|skipped| at + skipped) {
         let end =
             text[start..].find(|c| !is_name_char(c)).map_or(text.len(), |length| start + length);
-        let part = after_name(text, start..end)
-            .filter(|part| !part.is_empty() && !is_reference(&text[part.clone()]));
+        if text[at..start].contains('\n') {
+            login_flags.clear();
+        }
+        let part = after_name(text, start..end, &login_flags).filter(|part| {
+            !part.is_empty()
+                && (part.len() > LONGEST_REFERENCE || !is_reference(&text[part.clone()]))
+        });
+        for (program, flag) in LOGINS {
+            if text[start..end].contains(program) && !login_flags.contains(&flag) {
+                login_flags.push(flag);
+            }
+        }
         at = part.as_ref().map_or(end, |part| part.end);
         parts.extend(part);
+    }
+    joined(parts)
+}
+
+/// Programs, each with the flag that it takes a password by.
+const LOGINS: [(&str, &str); 2] = [("redis-cli", "-a"), ("curl", "-u")];
+
+/// In order, with those that overlap as one.
+pub(super) fn joined(mut parts: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    parts.sort_by_key(|part| part.start);
+    parts.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    parts
+}
+
+/// In addresses that have no scheme: `user:this@host`.
+fn bare_passwords(text: &str) -> Vec<Range<usize>> {
+    /// What stands before a colon and an e-mail address.
+    const MEMBERS: [&str; 4] = ["mailto", "email", "group", "serviceAccount"];
+    let password = |word: &str| {
+        let (account, host) = word.rsplit_once('@')?;
+        let (before, password) = account.split_once(':')?;
+        let user = before.rsplit('=').next()?;
+        let is_image = ["sha256:", "sha512:"].iter().any(|digest| host.starts_with(digest));
+        let is_path = user.contains('/')
+            || password.starts_with('/')
+            || (user.contains('@') && password.contains('/'));
+        let is_other = is_image || is_path || account.contains("://") || MEMBERS.contains(&user);
+        (!is_other && !host.is_empty() && !password.is_empty() && !is_reference(password))
+            .then_some(before.len() + 1..account.len())
+    };
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for word in text.split([' ', '\t', '\n', '\r', '"', '\'', ',']) {
+        parts.extend(password(word).map(|part| start + part.start..start + part.end));
+        start += word.len() + 1;
     }
     parts
 }
@@ -85,8 +90,9 @@ fn is_name_char(c: char) -> bool {
 }
 
 /// The credential that a word is, or introduces.
-fn after_name(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+fn after_name(text: &str, word: Range<usize>, login_flags: &[&str]) -> Option<Range<usize>> {
     const PREFIXES: [&str; 7] = ["ghp_", "github_pat_", "glpat-", "hf_", "sk-", "xoxb-", "AKIA"];
+    const LONGEST_ACCOUNT: usize = 1 << 10;
     let (name, rest) = (&text[word.clone()], &text[word.end..]);
     if name.len() >= 20
         && PREFIXES.iter().any(|prefix| name.starts_with(prefix))
@@ -96,8 +102,9 @@ fn after_name(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     }
     if let Some(address) = rest.strip_prefix("://") {
         let start = text.len() - address.len();
-        let address = address.split(char::is_whitespace).next()?;
-        let account = address.get(..address.floor_char_boundary(1 << 10))?.rsplit_once('@')?.0;
+        let address = &address[..address.floor_char_boundary(LONGEST_ACCOUNT)];
+        let address = Some(address).filter(|address| address.contains('@'))?;
+        let account = address.split(char::is_whitespace).next()?.rsplit_once('@')?.0;
         let password = account
             .split('/')
             .next()?
@@ -106,17 +113,9 @@ fn after_name(text: &str, word: Range<usize>) -> Option<Range<usize>> {
             .or((!account.contains('/')).then_some(0))?;
         return Some(start + password..start + account.len());
     }
-    let is_login = |flag, program| {
-        name == flag
-            && text[..word.start].rsplit('\n').next().is_some_and(|line| line.contains(program))
-    };
     let value = match rest.trim_start_matches(['"', '\'', '\\']).strip_prefix(['=', ':']) {
         Some(value) if is_sensitive(name) => value,
-        None if rest.starts_with(' ')
-            && (name == "Bearer" || is_login("-a", "redis-cli") || is_login("-u", "curl")) =>
-        {
-            rest
-        }
+        None if rest.starts_with(' ') && (name == "Bearer" || login_flags.contains(&name)) => rest,
         None if rest.starts_with(' ')
             && name.starts_with("--")
             && !rest.starts_with(" -")
@@ -144,33 +143,8 @@ fn after_name(text: &str, word: Range<usize>) -> Option<Range<usize>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::values::credentials::{MASK, masked};
-
-    #[test]
-    fn names_of_credentials_and_of_pointers_to_them() {
-        for name in [
-            "redis-password",
-            "PGPASSWORD",
-            "HFTOKEN",
-            "GH_PAT",
-            "OPENAI_API_KEY_2",
-            "apiKey",
-            "redisPassword",
-        ] {
-            assert!(is_sensitive(name), "{name}");
-        }
-        for name in [
-            "secretName",
-            "TOKENIZERS_PARALLELISM",
-            "MAX_TOKENS",
-            "key",
-            "topologyKey",
-            "TOKEN_FILE",
-            "PATH",
-        ] {
-            assert!(!is_sensitive(name), "{name}");
-        }
-    }
+    use crate::values::credentials::masked;
+    use crate::values::credentials::tests::with_masks;
 
     /// The credential is what stands between `«` and `»`.
     #[test]
@@ -183,14 +157,12 @@ mod tests {
             "export PASSWORD='«a;b c»' && redis-cli -a «d»",
             "curl -H 'Authorization: token «a»' -u «me:b» https://example.com/a@b",
             "login «ghp_Abcdefghijklmnopqrstuv» TOKEN=$TOKEN",
+            "app:«a@b»@redis:6379,ADDRESS=:«c»@redis me:$(PASS)@redis",
+            "ray:2.9@sha256:0f git@example.com:team/ray.git@main mailto:me@example.com",
+            "curl example.com\nsort -u names",
         ] {
             let text = marked.replace(['«', '»'], "");
-            let expected: String = marked
-                .split(['«', '»'])
-                .enumerate()
-                .map(|(n, part)| if n % 2 == 1 { MASK } else { part })
-                .collect();
-            assert_eq!(masked(&text, &parts_in_text(&text)), expected);
+            assert_eq!(masked(&text, &parts_in_text(&text)), with_masks(marked));
         }
     }
 }

@@ -1,0 +1,132 @@
+//! The one walk that finds the credentials of a tree, and of the YAML embedded in its text.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::is_sensitive;
+use super::text::{is_reference, joined, parts_in_text};
+use crate::finding::{Encoding, Source, Span};
+use crate::yaml::{self, Node, Type};
+
+/// Each level reads its text once more. Values in an Application can hold a Serve configuration,
+/// which can hold JSON.
+const DEEPEST_EMBEDDING: usize = 3;
+
+type Found<'f, 'a> = &'f mut dyn FnMut(&'a Node, Vec<Range<usize>>);
+
+/// Calls `found` with each scalar that holds a credential, and the parts of its text that do.
+pub fn find<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, Vec<Range<usize>>)) {
+    Walk { found, seen: HashSet::new(), embeddings: 0 }.visit(node, false);
+}
+
+struct Walk<'f, 'a> {
+    found: Found<'f, 'a>,
+    /// Aliases share a collection, which is searched once however often it is used.
+    seen: HashSet<(*const Node, bool)>,
+    embeddings: usize,
+}
+
+impl<'a> Walk<'_, 'a> {
+    /// `is_named` says whether the name that the node goes by is a credential's.
+    fn visit(&mut self, node: &'a Node, is_named: bool) {
+        let node = node.as_written();
+        let first = node.items().first().or(node.entries().first().map(|entry| &entry.node));
+        if let Some(text) = node.as_str() {
+            let parts = self.parts(text, is_named);
+            if !parts.is_empty() {
+                (self.found)(node, parts);
+            }
+        } else if first.is_some_and(|first| self.seen.insert((std::ptr::from_ref(first), is_named)))
+        {
+            self.visit_fields(node, is_named);
+            self.visit_items(node.items());
+        }
+    }
+
+    /// A `value` goes by the name beside it, or that of its map.
+    fn visit_fields(&mut self, map: &'a Node, is_named: bool) {
+        let names_value = map.find_str("name").map_or(is_named, is_sensitive);
+        for entry in map.entries() {
+            let is_named =
+                if is_value(&entry.name) { names_value } else { is_sensitive(&entry.name) };
+            self.visit(&entry.node, is_named);
+        }
+    }
+
+    /// An argument goes by the flag before it, and a `value` after a dash too many by the name.
+    fn visit_items(&mut self, items: &'a [Node]) {
+        let mut name = None;
+        for item in items {
+            self.visit(item, name.is_some_and(is_sensitive));
+            let item = item.as_written();
+            let flag = item.as_str().filter(|text| text.starts_with("--") && !text.contains('='));
+            name = flag.or(item.find_str("name").filter(|_| item.entries().len() == 1));
+        }
+    }
+
+    fn parts(&self, text: &str, is_named: bool) -> Vec<Range<usize>> {
+        let is_literal = || {
+            !text.is_empty()
+                && !matches!(Type::of_plain(text), Some(Type::Bool(_)))
+                && !is_reference(text)
+        };
+        if (is_named && is_literal()) || text.contains("PRIVATE KEY-----") {
+            return std::iter::once(0..text.len()).collect();
+        }
+        let mut parts = parts_in_text(text);
+        if self.embeddings < DEEPEST_EMBEDDING && may_be_yaml(text) {
+            parts.extend(self.embedded_parts(text));
+        }
+        joined(parts)
+    }
+
+    fn embedded_parts(&self, text: &str) -> Vec<Range<usize>> {
+        let source = Source::new(String::new(), None, text.to_owned(), Encoding::Utf8);
+        let documents = yaml::parse(&source).unwrap_or_default();
+        let mut all = Vec::new();
+        let mut found = |node: &Node, parts: Vec<Range<usize>>| {
+            if let (Some(span), Some(text)) = (node.origin.span(), node.as_str()) {
+                all.extend(where_written(span, text, &parts));
+            }
+        };
+        let embeddings = self.embeddings + 1;
+        let mut walk = Walk { found: &mut found, seen: HashSet::new(), embeddings };
+        for document in documents.iter().filter(|document| document.scalar().is_none()) {
+            walk.visit(document, false);
+        }
+        all
+    }
+}
+
+/// One line of `word: words` is more often a command or a sentence than YAML.
+fn may_be_yaml(text: &str) -> bool {
+    text.contains('\n') || text.starts_with(['{', '['])
+}
+
+/// Also a slip for `value`.
+fn is_value(field: &str) -> bool {
+    field.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("val")) && field != "valueFrom"
+}
+
+/// Where each part of a scalar's text lies in its source. Where escapes or folding have changed
+/// the text, each part is all of the span.
+pub fn where_written(span: &Span, text: &str, parts: &[Range<usize>]) -> Vec<Range<usize>> {
+    let text = text.trim_end();
+    // Where each line starts in the text, and in the source.
+    let mut starts = Vec::new();
+    let (mut in_text, mut in_span) = (0, 0);
+    for line in text.split('\n') {
+        let Some(skipped) = span.text().get(in_span..).and_then(|rest| rest.find(line)) else {
+            return vec![span.range(); parts.len()];
+        };
+        starts.push((in_text, span.range().start + in_span + skipped));
+        (in_text, in_span) = (in_text + line.len() + 1, in_span + skipped + line.len());
+    }
+    let written = |offset: usize| {
+        let offset = offset.min(text.len());
+        let earlier = starts.get(..starts.partition_point(|&(start, _)| start <= offset));
+        let line = earlier.and_then(<[_]>::last);
+        line.map_or(span.range().end, |(start, in_source)| in_source + offset - start)
+    };
+    parts.iter().map(|part| written(part.start)..written(part.end)).collect()
+}
