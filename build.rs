@@ -1,6 +1,7 @@
 //! Moves work from start-up to build time. Reading the charts' tables and schemas as they are
 //! written would be half the work of a render, so they become compact JSON.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
@@ -10,9 +11,15 @@ use serde_json::Value;
 const TABLES: [&str; 3] =
     ["ray-cluster/releases", "kuberay-operator/releases", "kuberay-operator/permissions"];
 
+const SCHEMAS: [&str; 5] =
+    ["ray-cluster.json", "kuberay-operator.json", "ray.json", "kubernetes.json", "raychart.json"];
+
 /// What `catalog/shape.rs` reads of a schema's nodes.
-const KEYWORDS: [&str; 7] =
-    ["$ref", "type", "format", "x-helm", "properties", "additionalProperties", "items"];
+#[rustfmt::skip]
+const KEYWORDS: [&str; 16] = [
+    "$ref", "type", "format", "properties", "additionalProperties", "items", "required", "enum",
+    "minimum", "maximum", "minItems", "minLength", "default", "x-helm", "x-crd", "x-admission",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=charts\ncargo::rerun-if-changed=schemas");
@@ -23,10 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map_err(|error| format!("{path}: {error}"))?;
         fs::write(out.join(format!("{}.json", table.replace('/', "."))), rows.to_string())?;
     }
-    for chart in ["ray-cluster", "kuberay-operator"] {
-        let schema = serde_json::from_str(&fs::read_to_string(format!("schemas/{chart}.json"))?)?;
-        fs::write(out.join(format!("{chart}.shapes.rs")), shapes(&schema))?;
-    }
+    fs::write(out.join("definitions.rs"), definitions()?)?;
     // Relocating the binary would be a tenth of a render's time.
     let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|on| on.contains("crt-static"));
     if env::var("TARGET")? == "x86_64-unknown-linux-gnu" && !is_static {
@@ -35,25 +39,45 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// A Rust slice of each definition's reference and JSON. The root is `#`.
-fn shapes(schema: &Value) -> String {
-    let definitions = schema["$defs"].as_object().into_iter().flatten();
-    let named = definitions.map(|(name, node)| (format!("#/$defs/{name}"), node));
-    let all = named.chain([("#".into(), schema)]);
-    format!("&{:?}", all.map(|(name, node)| (name, trimmed(node).to_string())).collect::<Vec<_>>())
+/// A Rust array of the address and JSON of every schema and every definition, sorted by address.
+fn definitions() -> Result<String, Box<dyn Error>> {
+    let mut nodes = BTreeMap::new();
+    for file in SCHEMAS {
+        let schema: Value = serde_json::from_str(&fs::read_to_string(format!("schemas/{file}"))?)
+            .map_err(|error| format!("schemas/{file}: {error}"))?;
+        for (name, node) in schema["$defs"].as_object().into_iter().flatten() {
+            nodes.insert(format!("{file}#/$defs/{name}"), (file, node.clone()));
+        }
+        nodes.insert(file.to_owned(), (file, schema));
+    }
+    let addresses: Vec<&String> = nodes.keys().collect();
+    let rows = nodes
+        .iter()
+        .map(|(address, (file, node))| (address, trimmed(node, file, &addresses).to_string()));
+    Ok(format!("{:?}", rows.collect::<Vec<_>>()))
 }
 
-fn trimmed(node: &Value) -> Value {
+/// Keeps the keywords that are read, and turns each reference into its place in `addresses`.
+fn trimmed(node: &Value, file: &str, addresses: &[&String]) -> Value {
+    let inner = |node| trimmed(node, file, addresses);
     let keywords = node.as_object().into_iter().flatten();
-    let kept =
-        keywords.filter(|(name, value)| KEYWORDS.contains(&name.as_str()) && **value != false);
+    let kept = keywords.filter(|(name, _)| KEYWORDS.contains(&name.as_str()));
     kept.map(|(name, value)| match (name.as_str(), value) {
         ("properties", Value::Object(fields)) => {
-            (name, fields.iter().map(|(field, node)| (field, trimmed(node))).collect())
+            (name.as_str(), fields.iter().map(|(field, node)| (field, inner(node))).collect())
         }
-        ("additionalProperties" | "items", _) => (name, trimmed(value)),
-        ("type", Value::Array(types)) => (name, types.first().cloned().unwrap_or_default()),
-        _ => (name, value.clone()),
+        ("additionalProperties", Value::Bool(is_open)) => ("closed", (!is_open).into()),
+        (name @ ("additionalProperties" | "items"), _) => (name, inner(value)),
+        ("type", Value::Array(types)) => ("type", types.first().cloned().unwrap_or_default()),
+        ("enum", Value::Array(words)) => {
+            ("enum", words.iter().filter(|word| word.is_string()).cloned().collect())
+        }
+        ("$ref", Value::String(to)) => {
+            let address = if to.starts_with('#') { format!("{file}{to}") } else { to.clone() };
+            let place = addresses.binary_search(&&address);
+            ("$ref", place.unwrap_or_else(|_| panic!("schemas/{file}: {to} is nowhere")).into())
+        }
+        (name, _) => (name, value.clone()),
     })
     .collect()
 }

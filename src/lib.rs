@@ -8,6 +8,7 @@
 mod catalog;
 mod chart;
 mod commands;
+mod document;
 mod failure;
 mod files;
 mod finding;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::finding::Key;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum RayKind {
     Cluster,
@@ -25,6 +27,25 @@ impl RayKind {
 
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// Where an object of this kind has its cluster's spec.
+    pub fn cluster_key(self) -> Key {
+        Key::of(match self {
+            Self::Cluster => "spec",
+            Self::Job => "spec.rayClusterSpec",
+            Self::Service => "spec.rayClusterConfig",
+            Self::CronJob => "spec.jobTemplate.rayClusterSpec",
+        })
+    }
+
+    /// Where it has a RayJob's spec.
+    pub fn job_key(self) -> Option<Key> {
+        match self {
+            Self::Job => Some(Key::of("spec")),
+            Self::CronJob => Some(Key::of("spec.jobTemplate")),
+            Self::Cluster | Self::Service => None,
+        }
     }
 }
 

@@ -1,8 +1,10 @@
-//! What raychart knows of the two charts: their releases, defaults and keys.
+//! What raychart knows of the two charts and the four kinds: their releases, defaults and keys.
 
+mod crd;
 mod history;
 mod kind;
 pub mod permissions;
+mod schema;
 pub mod shape;
 mod version;
 
@@ -10,6 +12,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use crd::{Alpha, Crd};
 pub use history::{ChartRelease, Trait, Unread};
 pub use kind::RayKind;
 pub use version::Version;
@@ -47,13 +50,6 @@ impl Chart {
         match splits.into_iter().flatten().next() {
             Some((name, version)) => Some((Self::from_reference(name)?, Some(version))),
             None => Some((Self::from_reference(reference)?, None)),
-        }
-    }
-
-    pub fn schema(self) -> &'static str {
-        match self {
-            Self::RayCluster => include_str!("../../schemas/ray-cluster.json"),
-            Self::KuberayOperator => include_str!("../../schemas/kuberay-operator.json"),
         }
     }
 }

@@ -1,11 +1,11 @@
-//! The type of every key, read from the chart's JSON Schema.
+//! The type of every key, read from the JSON Schemas in `schemas/`.
 
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use super::Chart;
+use super::{Chart, Crd, RayKind};
 use crate::finding::{Key, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,63 +51,90 @@ pub enum Use {
 
 /// One node of a schema, as `build.rs` leaves it.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Keywords {
+    /// A place in `DEFINITIONS`.
     #[serde(rename = "$ref")]
-    reference: Option<&'static str>,
+    reference: Option<usize>,
     r#type: Option<&'static str>,
     format: Option<&'static str>,
-    #[serde(rename = "x-helm")]
-    used: Use,
-    properties: BTreeMap<&'static str, Keywords>,
+    properties: BTreeMap<&'static str, Box<Keywords>>,
     #[serde(rename = "additionalProperties")]
     others: Option<Box<Keywords>>,
+    closed: bool,
     items: Option<Box<Keywords>>,
+    required: Vec<&'static str>,
+    #[serde(rename = "enum")]
+    choices: Vec<&'static str>,
+    minimum: Option<i64>,
+    maximum: Option<i64>,
+    #[serde(alias = "minItems")]
+    min_length: u8,
+    default: Option<Box<serde_json::Value>>,
+    #[serde(rename = "x-helm")]
+    used: Use,
+    #[serde(rename = "x-crd")]
+    crd: Option<Box<Crd>>,
+    #[serde(rename = "x-admission")]
+    is_for_admission: bool,
 }
 
-/// By reference. Each is parsed on first use, since a values file touches few of them.
-#[derive(Debug)]
-struct Definitions(BTreeMap<&'static str, (&'static str, OnceLock<Box<Keywords>>)>);
+/// The address and JSON of each schema and definition, sorted by address.
+const DEFINITIONS: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/definitions.rs"));
 
-impl Definitions {
-    fn of(texts: &[(&'static str, &'static str)]) -> Self {
-        Self(texts.iter().map(|&(reference, json)| (reference, (json, OnceLock::new()))).collect())
-    }
-
-    fn get(&self, reference: &str) -> &Keywords {
-        let (json, parsed) = &self.0[reference];
-        parsed.get_or_init(|| serde_json::from_str(json).expect("the schema is well formed"))
-    }
+/// Each is parsed on first use, since one file touches few of them.
+fn definition(place: usize) -> &'static Keywords {
+    static PARSED: [OnceLock<Box<Keywords>>; DEFINITIONS.len()] =
+        [const { OnceLock::new() }; DEFINITIONS.len()];
+    let parse = || serde_json::from_str(DEFINITIONS[place].1).expect("the schema is well formed");
+    PARSED[place].get_or_init(parse)
 }
 
+/// What a schema says of one key.
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
-    definitions: &'static Definitions,
+    /// As its holder lists it, which may be a reference.
+    listed: &'static Keywords,
     own: &'static Keywords,
 }
 
 impl Chart {
     pub fn shape(self) -> Shape {
-        static CLUSTER: LazyLock<Definitions> = LazyLock::new(|| {
-            Definitions::of(include!(concat!(env!("OUT_DIR"), "/ray-cluster.shapes.rs")))
-        });
-        static OPERATOR: LazyLock<Definitions> = LazyLock::new(|| {
-            Definitions::of(include!(concat!(env!("OUT_DIR"), "/kuberay-operator.shapes.rs")))
-        });
-        let definitions: &Definitions = match self {
-            Self::RayCluster => &CLUSTER,
-            Self::KuberayOperator => &OPERATOR,
-        };
-        Shape { definitions, own: definitions.get("#") }
+        Shape::by_address(match self {
+            Self::RayCluster => "ray-cluster.json",
+            Self::KuberayOperator => "kuberay-operator.json",
+        })
+    }
+}
+
+impl RayKind {
+    /// Of the whole object, from `apiVersion` down.
+    pub fn shape(self) -> Shape {
+        Shape::by_address(match self {
+            Self::Cluster => "ray.json#/$defs/RayCluster",
+            Self::Job => "ray.json#/$defs/RayJob",
+            Self::Service => "ray.json#/$defs/RayService",
+            Self::CronJob => "ray.json#/$defs/RayCronJob",
+        })
     }
 }
 
 impl Shape {
-    fn to(self, mut own: &'static Keywords) -> Self {
-        while let Some(reference) = own.reference {
-            own = self.definitions.get(reference);
+    pub fn of_project() -> Self {
+        Self::by_address("raychart.json")
+    }
+
+    fn by_address(address: &str) -> Self {
+        let place = DEFINITIONS.binary_search_by_key(&address, |row| row.0);
+        Self::of(definition(place.expect("schemas/ has it")))
+    }
+
+    fn of(listed: &'static Keywords) -> Self {
+        let mut own = listed;
+        while let Some(place) = own.reference {
+            own = definition(place);
         }
-        Self { own, ..self }
+        Self { listed, own }
     }
 
     pub fn kind(self) -> Kind {
@@ -138,11 +165,11 @@ impl Shape {
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        Some(self.to(self.own.properties.get(name).or(self.own.others.as_deref())?))
+        Some(Self::of(self.own.properties.get(name).or(self.own.others.as_ref())?))
     }
 
     pub fn item(self) -> Option<Self> {
-        Some(self.to(self.own.items.as_ref()?))
+        Some(Self::of(self.own.items.as_ref()?))
     }
 
     pub fn at(self, key: &Key) -> Option<Self> {
@@ -150,5 +177,48 @@ impl Shape {
             Step::Field(name) => shape.field(name),
             Step::Index(_) => shape.item(),
         })
+    }
+
+    /// Whether this map refuses a name that it does not list.
+    pub fn is_closed(self) -> bool {
+        self.own.closed
+    }
+
+    /// The fields that this map must have, in the newest release.
+    pub fn required(self) -> &'static [&'static str] {
+        &self.own.required
+    }
+
+    /// Empty where any text will do.
+    pub fn choices(self) -> &'static [&'static str] {
+        &self.own.choices
+    }
+
+    pub fn minimum(self) -> Option<i64> {
+        self.own.minimum
+    }
+
+    pub fn maximum(self) -> Option<i64> {
+        self.own.maximum
+    }
+
+    pub fn may_be_empty(self) -> bool {
+        self.own.min_length == 0
+    }
+
+    /// What the API server stores where a Ray object leaves this field out.
+    pub fn default(self) -> Option<&'static serde_json::Value> {
+        self.listed.default.as_deref()
+    }
+
+    /// Which CRDs have this field, given that they have its holder.
+    pub fn crd(self) -> &'static Crd {
+        self.listed.crd.as_deref().unwrap_or(&Crd::ALWAYS)
+    }
+
+    /// `x-admission`: the CRDs do not enforce its choices, its range or its presence. They are
+    /// enforced once it is in a Pod or a Service.
+    pub fn is_for_admission(self) -> bool {
+        self.own.is_for_admission
     }
 }

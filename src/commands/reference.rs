@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 use clap_complete::Shell;
 
 use super::{Console, Verdict};
-use crate::catalog::Chart;
+use crate::catalog::{Chart, RayKind};
 use crate::project;
 
 /// Print a JSON Schema, for an editor to complete and explain keys
@@ -12,13 +12,14 @@ use crate::project;
 #[command(after_help = "\
 Examples:
   raychart schema ray-cluster > ray-cluster.schema.json
+  raychart schema RayJob > rayjob.schema.json
   raychart schema project > raychart.schema.json
 
 Then start the YAML file with:
   # yaml-language-server: $schema=ray-cluster.schema.json")]
 pub struct Schema {
-    /// A chart's values, or raychart.yaml
-    #[arg(value_name = "CHART")]
+    /// A chart's values, a kind of object, or raychart.yaml
+    #[arg(value_name = "NAME")]
     of: Described,
 }
 
@@ -26,15 +27,28 @@ pub struct Schema {
 enum Described {
     RayCluster,
     KuberayOperator,
+    #[value(name = "RayCluster")]
+    ClusterObject,
+    #[value(name = "RayJob")]
+    Job,
+    #[value(name = "RayService")]
+    Service,
+    #[value(name = "RayCronJob")]
+    CronJob,
     Project,
 }
 
 impl Schema {
     pub(super) fn run(self, console: &mut Console) -> Verdict {
-        console.out.push_str(match self.of {
-            Described::RayCluster => Chart::RayCluster.schema(),
-            Described::KuberayOperator => Chart::KuberayOperator.schema(),
-            Described::Project => project::SCHEMA,
+        let pretty = |schema: serde_json::Value| format!("{schema:#}\n");
+        console.out.push_str(&match self.of {
+            Described::RayCluster => pretty(Chart::RayCluster.schema()),
+            Described::KuberayOperator => pretty(Chart::KuberayOperator.schema()),
+            Described::ClusterObject => pretty(RayKind::Cluster.schema()),
+            Described::Job => pretty(RayKind::Job.schema()),
+            Described::Service => pretty(RayKind::Service.schema()),
+            Described::CronJob => pretty(RayKind::CronJob.schema()),
+            Described::Project => project::SCHEMA.to_owned(),
         });
         Verdict::Pass
     }

@@ -8,7 +8,6 @@ mod identity;
 mod operator;
 mod read;
 mod scalars;
-mod validate;
 mod wait_for_head;
 
 use std::collections::{BTreeSet, HashMap};
@@ -19,12 +18,12 @@ use crate::finding::{Key, Origin};
 use crate::project::{Deployer, Layer, Release};
 use crate::yaml::{self, Node};
 
+pub use crate::document::{Fault, Invalid, Placeholder};
 pub use cluster::{Cluster, Group, Scale, UNBOUNDED};
 pub use differences::{Difference, Divergence, Refusal};
 pub use identity::Identity;
 pub use operator::OperatorValues;
-pub use read::{Ignored, Placeholder};
-pub use validate::{Fault, Invalid};
+pub use read::Ignored;
 
 /// A release's values, as its deployer reads them.
 #[derive(Debug)]
@@ -68,8 +67,8 @@ pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
         read::read(chart, &written);
     let mut unknown: BTreeSet<Key> =
         placeholders.iter().map(|placeholder| placeholder.key.clone()).collect();
-    invalid.extend(validate::validate(chart.chart, &mut tree, &unknown));
-    unknown.extend(invalid.iter().filter_map(|invalid| invalid.spoils(chart.chart, &tree)));
+    invalid.extend(crate::document::validate(chart.chart.shape(), &mut tree, &unknown));
+    unknown.extend(invalid.iter().filter_map(|invalid| invalid.spoils(chart.chart.shape(), &tree)));
     differences.retain(|difference| !unknown.contains(&difference.key));
     differences::settle(chart, release.deployer, &written, &mut tree, &mut differences);
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use super::differences::{Difference, Divergence, Refusal};
 use super::scalars::{self, Site};
-use super::validate::{Fault, Invalid};
 use crate::catalog::shape::{Kind, Shape, Use};
 use crate::catalog::{ChartRelease, Trait, Unread};
+use crate::document::{Fault, Invalid, Placeholder};
 use crate::finding::{Key, Step};
 use crate::project::is_placeholder;
 use crate::yaml::{Entry, Node, Scalar, Type, Value};
@@ -27,16 +27,6 @@ pub struct Ignored {
     pub key: Key,
     /// `None` where no release reads it.
     pub history: Option<Unread>,
-}
-
-/// A value that another tool fills in.
-#[derive(Debug)]
-pub struct Placeholder {
-    pub key: Key,
-    /// Whether it can be rendered as it is, for `envsubst` or the like to fill in later.
-    pub can_stand: bool,
-    /// Whether it is where a shell, or a program that reads the text, may be meant to see it.
-    pub may_be_literal: bool,
 }
 
 pub(super) fn read(chart: ChartRelease, written: &Node) -> Reading {

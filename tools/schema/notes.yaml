@@ -4,6 +4,20 @@
 Quantity: An amount, such as 2, 500m (half a CPU), 512Mi or 8Gi.
 IntOrString: A number, or a name.
 
+ObjectMeta.name: Unique among the namespace's objects of this kind.
+ObjectMeta.generateName: In place of name, for kubectl create. The server adds five characters.
+EmbeddedMeta: The metadata of an object inside another.
+PodTemplateSpec: What each Pod is made from.
+PodSpec.containers: The Pod's programs. In a Ray Pod the first runs Ray.
+PodSpec.initContainers: Programs that run to their end, one by one, before the containers start.
+PodSpec.restartPolicy: {description: Which ended containers start again., enum: [Always, OnFailure, Never, ""]}
+PodSpec.dnsPolicy: {enum: [ClusterFirst, ClusterFirstWithHostNet, Default, None, ""]}
+PodSpec.preemptionPolicy: {enum: [PreemptLowerPriority, Never]}
+PodSpec.activeDeadlineSeconds: {minimum: 1, maximum: 2147483647}
+PodSpec.serviceAccountName: The ServiceAccount that the Pod runs as.
+PodSpec.nodeSelector: Labels that a node must have.
+PodSpec.volumes: Storage that the containers can mount.
+
 Container: One program in a Pod.
 Container.name: Unique in the Pod, among init containers too. Lower-case letters, digits and dashes.
 Container.image: The image to run, as repository:tag.

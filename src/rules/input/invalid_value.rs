@@ -47,6 +47,11 @@ fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(Strin
             format!("{key} is an empty item"),
             "remove it, or number a list's items from 0 without gaps".into(),
         ),
+        Fault::Empty => (format!("{key} must not be empty"), "fill it in, or remove it".into()),
+        Fault::Fraction => (
+            format!("{key} is {found}, and the CRD takes a fraction only in quotes"),
+            format!("write \"{text}\""),
+        ),
         Fault::BadQuantity => {
             (format!("{key} must be an amount, and is {found}"), amount_help(text))
         }

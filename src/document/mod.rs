@@ -1,0 +1,11 @@
+//! A tree read beside its schema: a chart's values, or a Ray object.
+
+pub mod manifest;
+mod placeholder;
+mod validate;
+
+pub use placeholder::Placeholder;
+pub use validate::{Fault, Invalid, validate};
+
+#[cfg(test)]
+mod agreement;

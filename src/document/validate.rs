@@ -1,0 +1,163 @@
+//! Enforces a schema, and says what is wrong in raychart's own terms.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::catalog::shape::{Kind, Shape};
+use crate::finding::wording::nearest;
+use crate::finding::{Key, Step};
+use crate::kube::Quantity;
+use crate::yaml::{Node, Scalar, Type, Value};
+
+#[derive(Debug)]
+pub struct Invalid {
+    pub key: Key,
+    pub fault: Fault,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fault {
+    WrongType,
+    EmptyItem,
+    /// A list or a text that must hold something.
+    Empty,
+    BadQuantity,
+    /// An unquoted amount such as `0.5`, which a Pod takes and the CRDs do not.
+    Fraction,
+    TooSmall(String),
+    TooLarge(String),
+    NotAChoice(Vec<String>),
+    /// A Kubernetes object has no such field.
+    UnknownField,
+    Missing,
+}
+
+impl Invalid {
+    /// The value that rules cannot rely on. `shape` and `tree` are the whole document's.
+    pub fn spoils(&self, shape: Shape, tree: &Node) -> Option<Key> {
+        match self.fault {
+            Fault::UnknownField => self.meant(shape).filter(|key| tree.at(key).is_none()),
+            Fault::EmptyItem => Some(self.key.parent()),
+            _ => Some(self.key.clone()),
+        }
+    }
+
+    /// The field that an unknown one is a slip for.
+    fn meant(&self, shape: Shape) -> Option<Key> {
+        let object = (self.fault == Fault::UnknownField).then(|| self.key.parent())?;
+        Some(object.child(nearest(self.key.name(), shape.at(&object)?.names())?))
+    }
+}
+
+/// Marks the values that no Rust type could hold as unknown. `excused` keys are not judged.
+pub fn validate(shape: Shape, tree: &mut Node, excused: &BTreeSet<Key>) -> Vec<Invalid> {
+    let mut walk = Walk::default();
+    walk.node(tree, shape);
+    let mut invalid = walk.invalid;
+    // A misspelt field is one mistake, even if the field that was meant is required.
+    let meant: HashSet<Key> = invalid.iter().filter_map(|invalid| invalid.meant(shape)).collect();
+    invalid.retain(|Invalid { key, fault }| {
+        !excused.contains(key) && !(*fault == Fault::Missing && meant.contains(key))
+    });
+    for Invalid { key, fault } in &invalid {
+        let is_typed = matches!(fault, Fault::UnknownField | Fault::Missing | Fault::NotAChoice(_));
+        if let Some(node) = tree.at(key).filter(|_| !is_typed).cloned()
+            && !tree.is_unknown_at(key)
+        {
+            tree.set(key, node.into_unknown());
+        }
+    }
+    invalid
+}
+
+#[derive(Default)]
+struct Walk {
+    key: Key,
+    invalid: Vec<Invalid>,
+}
+
+impl Walk {
+    fn node(&mut self, node: &Node, shape: Shape) {
+        let node = node.as_written();
+        let fault = match (&node.value, shape.kind()) {
+            (Value::Null, _) => None,
+            (Value::Map(_), Kind::Map) => return self.map(node, shape),
+            (Value::List(items), Kind::List) if items.is_empty() => emptiness(shape),
+            (Value::List(items), Kind::List) => return self.list(items, shape),
+            (Value::Scalar(scalar), _) => fault_of(scalar, shape),
+            _ => Some(Fault::WrongType),
+        };
+        self.invalid.extend(fault.map(|fault| Invalid { key: self.key.clone(), fault }));
+    }
+
+    fn map(&mut self, node: &Node, shape: Shape) {
+        for entry in node.entries().iter().filter(|entry| !entry.node.is_null()) {
+            match shape.field(&entry.name) {
+                Some(field) => self.below(Step::Field(entry.name.clone()), &entry.node, field),
+                None if shape.is_closed() => self.refuse(&entry.name, Fault::UnknownField),
+                None => {}
+            }
+        }
+        for name in shape.required().iter().filter(|name| node.get(name).is_none()) {
+            self.refuse(name, Fault::Missing);
+        }
+    }
+
+    fn list(&mut self, items: &[Node], shape: Shape) {
+        let Some(shape) = shape.item() else { return };
+        for (index, item) in items.iter().enumerate() {
+            self.below(Step::Index(index), item, shape);
+        }
+    }
+
+    fn below(&mut self, step: Step, node: &Node, shape: Shape) {
+        self.key.push(step);
+        self.node(node, shape);
+        self.key.pop();
+    }
+
+    fn refuse(&mut self, field: &str, fault: Fault) {
+        self.invalid.push(Invalid { key: self.key.child(field), fault });
+    }
+}
+
+fn fault_of(scalar: &Scalar, shape: Shape) -> Option<Fault> {
+    let number = match scalar.kind {
+        Type::Int(number) | Type::SetInt(number) => Some(number as f64),
+        Type::Float(number) => Some(number),
+        Type::Text | Type::Bool(_) => None,
+    };
+    match (shape.kind(), number) {
+        (Kind::Text, _) if scalar.is_text() => choice(&scalar.text, shape),
+        (Kind::Quantity, _) if scalar.is_text() => {
+            scalar.text.parse::<Quantity>().is_err().then_some(Fault::BadQuantity)
+        }
+        (Kind::IntOrText, _) if scalar.is_text() => None,
+        (Kind::Bool, _) if matches!(scalar.kind, Type::Bool(_)) => None,
+        (Kind::Number | Kind::Quantity, Some(number)) => range(number, shape),
+        (Kind::Integer | Kind::IntOrText, Some(number)) if number.fract() == 0.0 => {
+            range(number, shape).or_else(|| scalar.whole().is_none().then_some(Fault::WrongType))
+        }
+        _ => Some(Fault::WrongType),
+    }
+}
+
+fn choice(text: &str, shape: Shape) -> Option<Fault> {
+    let choices = shape.choices();
+    if choices.is_empty() || choices.contains(&text) {
+        return emptiness(shape).filter(|_| text.is_empty());
+    }
+    let words = choices.iter().filter(|word| !word.is_empty());
+    Some(Fault::NotAChoice(words.map(|&word| word.to_owned()).collect()))
+}
+
+fn emptiness(shape: Shape) -> Option<Fault> {
+    (!shape.may_be_empty()).then_some(Fault::Empty)
+}
+
+fn range(number: f64, shape: Shape) -> Option<Fault> {
+    match (shape.minimum(), shape.maximum()) {
+        (Some(least), _) if number < least as f64 => Some(Fault::TooSmall(least.to_string())),
+        (_, Some(most)) if number > most as f64 => Some(Fault::TooLarge(most.to_string())),
+        _ => None,
+    }
+}
