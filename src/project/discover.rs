@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::gitops::local_chart::{self, CHART_FILE, VALUES_FILE};
-use super::gitops::{self, Declaration};
+use super::gitops::{self, Declaration, Program};
 use super::repository::{Repository, is_yaml};
 use super::{Deployer, Layer, Nest, Release, Standing, manifest, signature};
 use crate::catalog::Chart;
@@ -19,6 +19,9 @@ type Parsed = Result<Vec<Node>, yaml::Error>;
 /// The user vouches for the file: if it is no other tool's, it is values.
 pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     let source = files::source_of(text);
+    if let Some(releases) = Program::releases(repository, source) {
+        return releases;
+    }
     let parsed = manifest::despite_variables(source, yaml::parse_text(text));
     let unnamed = repository.files.working_folder().join("-");
     let path = source.path.as_deref().unwrap_or(&unnamed);
@@ -106,6 +109,10 @@ impl<'a> Candidate<'a> {
     fn read(repository: &Repository, path: &'a Path) -> Option<Self> {
         let text = repository.files.text(path).ok()?;
         let source = files::source_of(&text);
+        if let Some(program) = Program::at(path) {
+            let unparsed = || Self { path, source: Arc::clone(source), parsed: Ok(Vec::new()) };
+            return program.may_install(&source.text).then(unparsed);
+        }
         let is_manifest = source.text.lines().any(|line| line.starts_with("apiVersion:"));
         // An umbrella's further values may name nothing of ours but an alias.
         let is_overlay = || {
@@ -128,6 +135,9 @@ impl<'a> Candidate<'a> {
 
     fn releases(self, repository: &Repository) -> Vec<Release> {
         let Self { path, source, parsed } = self;
+        if Program::at(path).is_some() {
+            return Program::releases(repository, &source).unwrap_or_default();
+        }
         if let Some(mut releases) = declared(repository, path, &source, &parsed) {
             releases
                 .iter_mut()
@@ -250,11 +260,14 @@ fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
 
 /// Drops what is only a Kustomize patch, and marks what a patch may change.
 fn with_patches(repository: &Repository, mut releases: Vec<Release>) -> Vec<Release> {
+    let is_built = |release: &Release| {
+        !may_be_part(release) && release.declared_in.as_deref().and_then(Program::at).is_none()
+    };
     releases.retain(|release| {
-        may_be_part(release)
+        !is_built(release)
             || !release.declared_in.iter().any(|path| repository.overlays().is_patch(path))
     });
-    for release in releases.iter_mut().filter(|release| !may_be_part(release)) {
+    for release in releases.iter_mut().filter(|release| is_built(release)) {
         repository.overlays().add_patches(repository, release);
     }
     releases

@@ -2,7 +2,7 @@
 
 use super::Stated;
 use super::set::Assignment;
-use crate::finding::{Key, Origin};
+use crate::finding::{Key, Origin, Step};
 use crate::yaml::{self, Entry, Node};
 
 #[derive(Debug, Clone)]
@@ -33,6 +33,56 @@ impl Layer {
                 vec![Self::hidden(format!("the template at {}", error.origin), mention)]
             }
             parsed => Self::of_documents(parsed),
+        }
+    }
+
+    /// `of_documents`, for text in which another tool first replaces whatever has one of `marks`.
+    pub fn of_template(
+        parsed: Result<Vec<Node>, yaml::Error>,
+        marks: &[&str],
+        text: &Node,
+    ) -> Vec<Self> {
+        let is_marked = |text: &str| marks.iter().any(|mark| text.contains(mark));
+        let has_marked_key = |document: &Node| {
+            let mut found = false;
+            document.walk(&mut |key, _| found |= is_marked(key.name()));
+            found
+        };
+        let unknown = |node: &Node| {
+            let text = node.as_str().filter(|text| is_marked(text) && !is_placeholder(text))?;
+            Some(Node::text(format!("${{{text}}}"), node.origin.clone()))
+        };
+        match parsed {
+            Ok(documents) if !documents.iter().any(has_marked_key) => documents
+                .iter()
+                .map(|values| Self::of_node(values.with_scalars(&unknown)))
+                .collect(),
+            Err(error) if !text.as_str().is_some_and(is_marked) => vec![Self::Unreadable(error)],
+            _ => vec![Self::hidden(
+                "a template that is not YAML until it is filled in",
+                &text.origin,
+            )],
+        }
+    }
+
+    /// A variable in `argument` may stand for a key, or for what would make it parse.
+    pub fn of_assignments(
+        parsed: Result<Vec<Assignment>, yaml::Error>,
+        argument: &str,
+        origin: &Origin,
+    ) -> Self {
+        let is_computed = |assignment: &Assignment| {
+            assignment
+                .key
+                .steps()
+                .iter()
+                .filter_map(Step::field)
+                .any(|name| name.contains("${") || name.contains("{{"))
+        };
+        match parsed {
+            Ok(assignments) if !assignments.iter().any(is_computed) => Self::Set(assignments),
+            Err(error) if !is_placeholder(argument) => Self::Unreadable(error),
+            _ => Self::hidden("a setting that a variable decides", origin),
         }
     }
 
@@ -79,6 +129,26 @@ pub fn fold(layers: &[Layer]) -> Node {
         }
     }
     folded
+}
+
+/// Where a variable stands for a whole map and a later layer sets one key of it, folding loses the
+/// variable. This leaves a hidden layer in its place.
+pub fn keep_unknown_maps(layers: &mut Vec<Layer>) {
+    let folded = fold(layers);
+    let with_lost = |layer: Layer| {
+        let mut lost = Vec::new();
+        if let Layer::Values(values) = &layer {
+            values.walk(&mut |key, node| {
+                if node.as_str().is_some_and(is_placeholder)
+                    && folded.at(key).is_some_and(Node::is_map)
+                {
+                    lost.push(Layer::hidden(format!("the computed part of {key}"), &node.origin));
+                }
+            });
+        }
+        [layer].into_iter().chain(lost)
+    };
+    *layers = layers.drain(..).flat_map(with_lost).collect();
 }
 
 /// Whether another tool will put something else in this text's place.

@@ -75,6 +75,8 @@ pub struct Release {
     pub manifest: Option<Manifest>,
     /// Whether the project file lists it.
     pub is_listed: bool,
+    /// Whether it is from a kind of source that raychart passed over when snapshots began.
+    pub needs_listing: bool,
     /// `None` leaves it to the keys.
     pub stated_chart: Option<Chart>,
     /// A version, a range or a Git revision.
@@ -196,7 +198,7 @@ impl Release {
 
     /// Snapshots of format 1 began with charts, and a newer raychart must make none stale.
     pub fn has_snapshot(&self) -> bool {
-        self.is_listed || self.manifest.is_none()
+        self.is_listed || (self.manifest.is_none() && !self.needs_listing)
     }
 
     pub fn reads(&self, path: &Path) -> bool {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::gitops::Program;
 use super::overlays::Overlays;
 use crate::files::{Files, paths};
 use crate::threads;
@@ -35,7 +36,7 @@ impl<'a> Repository<'a> {
         }
     }
 
-    /// The YAML and JSON files in a folder and below it, in order.
+    /// The YAML and JSON files and the programs in a folder and below it, in order.
     pub fn yaml_files(&self, folder: &Path) -> Vec<PathBuf> {
         if folder == self.root { self.listing().to_vec() } else { list(self.files, folder) }
     }
@@ -69,7 +70,7 @@ impl<'a> Repository<'a> {
     pub fn referable(&self) -> &[(PathBuf, Node)] {
         self.referable.get_or_init(|| {
             let in_file = |path: &PathBuf| {
-                let source = self.files.text(path).ok()?.ok()?;
+                let source = is_data(path).then(|| self.files.text(path))?.ok()?.ok()?;
                 let documents = REFERABLE
                     .iter()
                     .any(|kind| source.text.contains(kind))
@@ -94,6 +95,10 @@ fn list(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn is_searched(path: &Path) -> bool {
+    is_data(path) || Program::at(path).is_some()
+}
+
+fn is_data(path: &Path) -> bool {
     is_yaml(path) || path.extension().is_some_and(|extension| extension == "json")
 }
 

@@ -18,6 +18,8 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 5] = [Self::Json, Self::Typed, Self::Text, Self::File, Self::Literal];
+
     pub fn flag(self) -> &'static str {
         match self {
             Self::Json => "--set-json",
@@ -50,8 +52,16 @@ impl Assignment {
 
 pub fn parse_flag(kind: Kind, argument: &str) -> Result<Vec<Assignment>, Error> {
     let source = Source::flag(kind.flag(), argument);
-    let origin = |range| Origin::Written(source.span(range));
-    Scanner { kind, text: argument, at: 0, origin: &origin }.assignments()
+    parse_placed(kind, argument, &|range| Origin::Written(source.span(range)))
+}
+
+/// `origin` says where a part of the argument was written.
+pub fn parse_placed(
+    kind: Kind,
+    argument: &str,
+    origin: &dyn Fn(Range<usize>) -> Origin,
+) -> Result<Vec<Assignment>, Error> {
+    Scanner { kind, text: argument, at: 0, origin }.assignments()
 }
 
 /// A name and a value that another tool hands to Helm as one flag. `value_text` is the value as
@@ -66,8 +76,7 @@ pub fn parse_pair(
     let origin = |range: Range<usize>| {
         if range.start < name_text.len() { name } else { value }.origin.clone()
     };
-    Scanner { kind, text: &format!("{name_text}={value_text}"), at: 0, origin: &origin }
-        .assignments()
+    parse_placed(kind, &format!("{name_text}={value_text}"), &origin)
 }
 
 struct Scanner<'a> {

@@ -18,6 +18,10 @@ impl<'a> Place<'a> {
     /// `text` is the value written at `span`, perhaps with variables filled in since.
     pub fn of_block(text: &str, span: &'a Span) -> Self {
         let source = &span.source;
+        if text.contains('\n') && span.text() == text {
+            // A here-document, which stands in its file as it is.
+            return Self::Block(source, vec![(0, span.range())]);
+        }
         let header = source.text[..span.range().start].trim_end();
         let header_line = source.line_of(header.len());
         let header = source.line_text(header_line).split(" #").next().unwrap_or_default();

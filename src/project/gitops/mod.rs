@@ -3,18 +3,28 @@
 mod application_set;
 mod argo;
 mod flux;
+mod hcl;
+mod helm_command;
 mod helmfile;
 mod kustomize;
 pub(super) mod local_chart;
+mod program;
+mod script;
+mod shell;
+mod terraform;
+mod working_folder;
 
 use std::path::Path;
 
 use super::repository::{self, Repository};
 use super::set::{self, Kind};
-use super::{Deployer, Layer, Release, Stated};
+use super::{Deployer, Layer, Release, Standing, Stated};
 use crate::catalog::Chart;
 use crate::files::paths;
-use crate::yaml::Node;
+use crate::finding::Origin;
+use crate::yaml::{self, Node};
+
+pub use program::Program;
 
 /// A file that may declare releases.
 pub struct Declaration<'a> {
@@ -87,6 +97,27 @@ impl Declaration<'_> {
         releases
     }
 
+    /// A release that is there, and whose values cannot be worked out.
+    fn unchecked(&self, cause: impl Into<String>, help: &str, origin: &Origin) -> Release {
+        Release {
+            standing: Standing::Unchecked(yaml::Error::syntax(cause, help, origin.clone())),
+            deployer: Deployer::Helm,
+            needs_listing: true,
+            anchor: origin.span().cloned(),
+            declared_in: Some(self.path.to_owned()),
+            inputs: vec![self.path.to_owned()],
+            ..Release::default()
+        }
+    }
+
+    /// `unchecked`, for a chart that seems to be Ray's and is neither ours nor in the repository.
+    fn unfollowed(&self, reference: &Node) -> Release {
+        let cause =
+            format!("raychart cannot find the chart {}", reference.as_str().unwrap_or_default());
+        let help = "write out the chart's name or folder, or list the release in raychart.yaml";
+        self.unchecked(cause, help, &reference.origin)
+    }
+
     /// Adds the values file that `mention` names. One that is missing may be generated, or live
     /// in another repository.
     fn add_file(&self, release: &mut Release, path: &Path, mention: &Node) {
@@ -115,7 +146,8 @@ impl Declaration<'_> {
 }
 
 fn set_layer(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Layer {
-    set::parse_pair(kind, name, value, value_text).map_or_else(Layer::Unreadable, Layer::Set)
+    let argument = format!("{}={value_text}", name.as_str().unwrap_or_default());
+    Layer::of_assignments(set::parse_pair(kind, name, value, value_text), &argument, &name.origin)
 }
 
 /// Whether a file's text could hold a declaration that leads to one of our charts.
@@ -124,6 +156,13 @@ pub fn may_declare(text: &str) -> bool {
         || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:"]
             .iter()
             .any(|word| text.contains(word))
+}
+
+/// Whether a name or a path has Ray as one of its words.
+fn mentions_ray(text: &str) -> bool {
+    let text = text.to_lowercase().replace("x-ray", "");
+    text.split(|c: char| !c.is_ascii_alphabetic())
+        .any(|word| matches!(word, "ray" | "kuberay" | "raycluster" | "rayjob" | "rayservice"))
 }
 
 pub fn mentions_chart(text: &str) -> bool {

@@ -1,0 +1,90 @@
+//! The arguments of `helm install` and `helm upgrade`.
+
+use super::shell::Word;
+
+/// The flags that take a value. Any other is a switch.
+const WITH_VALUE: &str = "-f -n -l -o --values --namespace --version --repo --set --set-string \
+    --set-json --set-file --set-literal --timeout --kube-context --kubeconfig --description \
+    --labels --output --name-template --post-renderer --post-renderer-args --history-max \
+    --username --password --ca-file --cert-file --key-file --keyring --kube-apiserver \
+    --kube-as-group --kube-as-user --kube-ca-file --kube-tls-server-name --kube-token \
+    --burst-limit --qps --registry-config --repository-cache --repository-config \
+    --content-cache --color --colour";
+
+pub(super) struct HelmCommand {
+    pub name: Option<Word>,
+    pub chart: Word,
+    /// In order, each with its value, or with itself if it is a switch.
+    pub flags: Vec<(String, Word)>,
+    /// Words that are none of these, such as a variable that holds more flags.
+    pub strays: Vec<Word>,
+}
+
+impl HelmCommand {
+    /// `None` unless the words run Helm, perhaps through `sudo` or the like, to install a chart.
+    pub fn parse(words: &[Word]) -> Option<Self> {
+        let prints = |word: &Word| matches!(word.text.trim_start_matches('@'), "echo" | "printf");
+        let start = words.iter().take_while(|word| !prints(word)).position(is_helm)?;
+        let (flags, mut others) = sort_out(words.get(start + 1..)?);
+        let verb = others.iter().position(|word| !is_variable(word))?;
+        if !matches!(&*others.remove(verb).text, "install" | "upgrade") {
+            return None;
+        }
+        let mut others = others.split_off(verb);
+        let last_written = others.iter().rposition(|word| !is_variable(word));
+        let with_path = others.iter().skip(1).position(|word| word.text.contains('/'));
+        let at = with_path.map(|at| at + 1).or(last_written).unwrap_or_default();
+        let at = at.max(1).min(others.len().checked_sub(1)?);
+        let chart = others.remove(at);
+        let name = others.iter().take(at).position(|word| !is_variable(word)).or(at.checked_sub(1));
+        Some(Self { name: name.map(|at| others.remove(at)), chart, flags, strays: others })
+    }
+
+    pub fn all<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Word> {
+        self.flags.iter().filter(|(flag, _)| names.contains(&&**flag)).map(|(_, value)| value)
+    }
+
+    pub fn last<'a>(&'a self, names: &'a [&str]) -> Option<&'a Word> {
+        self.all(names).last()
+    }
+}
+
+/// `helm`, `./bin/helm`, `microk8s.helm3` or `$(HELM)`.
+fn is_helm(word: &Word) -> bool {
+    let text = word.text.trim_start_matches(['@', '-', '+']).to_lowercase();
+    let program = text.rsplit(['/', '.']).next().unwrap_or_default();
+    matches!(program, "helm" | "helm3" | "helm4")
+        || (program.starts_with("${") && program.contains("helm"))
+}
+
+fn is_variable(word: &Word) -> bool {
+    let inner = word.text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    inner.is_some_and(|name| !name.contains('}'))
+}
+
+fn sort_out(words: &[Word]) -> (Vec<(String, Word)>, Vec<Word>) {
+    let (mut flags, mut others) = (Vec::new(), Vec::new());
+    let takes_value = |flag: &str| WITH_VALUE.split(' ').any(|known| known == flag);
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        let joined = match word.text.split_at_checked(2) {
+            Some((short, value)) if takes_value(short) && !value.is_empty() => {
+                Some((short, value.strip_prefix('=').unwrap_or(value)))
+            }
+            _ => word.text.split_once('='),
+        };
+        match joined {
+            _ if !word.text.starts_with('-') => others.push(word.clone()),
+            Some((flag, value)) => {
+                let start = word.range.start + word.text.len() - value.len();
+                let range = start.min(word.range.end)..word.range.end;
+                flags.push((flag.to_owned(), Word { text: value.to_owned(), range }));
+            }
+            None if takes_value(&word.text) => {
+                flags.extend(words.next().map(|value| (word.text.clone(), value.clone())));
+            }
+            None => flags.push((word.text.clone(), word.clone())),
+        }
+    }
+    (flags, others)
+}

@@ -1,0 +1,206 @@
+//! `helm install` and `helm upgrade` in a shell script or a Makefile. Lowest first: `-f` in order,
+//! then the `--set` family in Helm's order. A variable is an unknown value.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::helm_command::HelmCommand;
+use super::shell::{self, Command, Word};
+use super::working_folder::WorkingFolder;
+use super::{Declaration, local_chart, mentions_chart, mentions_ray};
+use crate::files::paths;
+use crate::finding::{Origin, Source};
+use crate::project::set::{self, Kind};
+use crate::project::{Layer, Release, Stated, is_placeholder};
+use crate::yaml::{self, Node};
+
+pub(super) fn releases(
+    file: &Declaration,
+    source: &Arc<Source>,
+    is_makefile: bool,
+) -> Vec<Release> {
+    let folder = WorkingFolder::at_start(file, &source.text, is_makefile);
+    let mut script = Script { file, source, folder, written: Vec::new() };
+    let mut releases = Vec::new();
+    for command in shell::commands(&source.text, is_makefile) {
+        script.folder.follow(&command);
+        match HelmCommand::parse(&command.words) {
+            Some(helm) => releases.extend(script.installed(&helm, &command)),
+            None => releases.extend(script.handed_on(&command)),
+        }
+        script.written.extend(edited_by(command));
+    }
+    releases
+}
+
+struct Script<'a> {
+    file: &'a Declaration<'a>,
+    source: &'a Arc<Source>,
+    folder: WorkingFolder<'a>,
+    /// The words for files that earlier commands wrote, whose text in the repository says nothing.
+    written: Vec<String>,
+}
+
+impl Script<'_> {
+    fn installed(&self, helm: &HelmCommand, command: &Command) -> Vec<Release> {
+        let files = self.file.repository.files;
+        let is_chart = |folder: &Path| files.is_file(&folder.join(local_chart::CHART_FILE));
+        let is_remote = helm.last(&["--repo"]).is_some();
+        let folder = self.locate(&helm.chart, is_chart).filter(|_| !is_remote);
+        let flag = |names| helm.last(names).map(|word| self.node(word));
+        let reference = self.node(&helm.chart);
+        let mut releases =
+            self.file.charts(&reference, folder.as_deref(), flag(&["--version"]).as_ref());
+        if releases.is_empty() && folder.is_none() && self.may_be_ray(helm) {
+            return vec![self.file.unfollowed(&reference)];
+        }
+        let is_path = helm.chart.text.starts_with(['.', '/', '~', '$']);
+        for release in &mut releases {
+            release.is_copy |= is_path && release.version.is_none();
+            let name =
+                helm.name.as_ref().map(|name| self.node(name)).or(flag(&["--name-template"]));
+            release.stated_name = Stated::of(name.as_ref());
+            release.stated_namespace = Stated::of(flag(&["-n", "--namespace"]).as_ref());
+            let context = helm.last(&["--kube-context"]).map(|word| word.text.clone());
+            release.destination = context.filter(|context| !is_placeholder(context));
+            self.add_layers(release, helm, command);
+        }
+        releases
+    }
+
+    /// Whether a chart that cannot be found is Ray's, by its name or what its variable is set to.
+    fn may_be_ray(&self, helm: &HelmCommand) -> bool {
+        let chart = &helm.chart.text;
+        let Some((variable, _)) =
+            chart.rsplit('/').next().and_then(|last| last.strip_prefix("${")?.split_once('}'))
+        else {
+            return mentions_ray(chart);
+        };
+        let sets_it = |line: &str| {
+            line.split_once('=').is_some_and(|(name, value)| {
+                name.trim_end_matches([' ', ':', '?']).ends_with(variable) && mentions_ray(value)
+            })
+        };
+        helm.name.iter().chain([&helm.chart]).any(|word| mentions_ray(&word.text))
+            || self.source.text.lines().any(sets_it)
+    }
+
+    /// A Helm command inside the text that another shell is given.
+    fn handed_on(&self, command: &Command) -> Option<Release> {
+        const SHELLS: [&str; 7] = ["sh", "bash", "eval", "ssh", "su", "--command", "-c"];
+        command.words.iter().find(|word| SHELLS.contains(&&*word.text))?;
+        let texts = command.words.iter().map(|word| word.range.clone());
+        let mut texts = texts.chain(command.here_document.iter().map(|text| text.range.clone()));
+        let range = texts.find(|range| {
+            let text = self.source.text.get(range.clone()).unwrap_or_default();
+            mentions_chart(text)
+                && ["helm install", "helm upgrade"].iter().any(|verb| text.contains(verb))
+        })?;
+        let help = "list the release in raychart.yaml, with its version and values files";
+        Some(self.file.unchecked("another shell runs this Helm command", help, &self.origin(range)))
+    }
+
+    fn add_layers(&self, release: &mut Release, helm: &HelmCommand, command: &Command) {
+        if let Some(flag) = helm.last(&["--reuse-values", "--reset-then-reuse-values"]) {
+            release.layers.push(self.hidden("the values of the running release", flag));
+        }
+        for list in helm.all(&["-f", "--values"]) {
+            for text in list.text.split(',') {
+                self.add_values(release, &Word { text: text.into(), ..list.clone() }, command);
+            }
+        }
+        for kind in Kind::ALL {
+            for argument in helm.all(&[kind.flag()]) {
+                let layer = self.assignments(release, kind, argument);
+                release.layers.push(layer);
+            }
+        }
+        for word in &helm.strays {
+            release.layers.push(self.hidden(&format!("the arguments in {}", word.text), word));
+        }
+        if let Some(word) = helm.last(&["--post-renderer"]) {
+            release.layers.push(Layer::patch("a post-renderer", &self.node(word).origin));
+        }
+    }
+
+    fn add_values(&self, release: &mut Release, word: &Word, command: &Command) {
+        let is_input = matches!(&*word.text, "-" | "/dev/stdin");
+        match (&command.here_document, self.find_file(word)) {
+            (Some(document), _) if is_input => {
+                let text = self.source.text.get(document.range.clone()).unwrap_or_default();
+                let text = Node::text(text, self.origin(document.range.clone()));
+                let marks: &[&str] = if document.is_expanded { &["$", "`"] } else { &[] };
+                release.layers.extend(Layer::of_template(
+                    yaml::parse_embedded(&text),
+                    marks,
+                    &text,
+                ));
+            }
+            _ if is_input => release.layers.push(self.hidden("Helm's standard input", word)),
+            (_, Some(path)) => self.file.add_file(release, &path, &self.node(word)),
+            (_, None) => release.layers.push(self.hidden(&format!("the file {}", word.text), word)),
+        }
+    }
+
+    fn assignments(&self, release: &mut Release, kind: Kind, argument: &Word) -> Layer {
+        let written = self.source.text.get(argument.range.clone()).unwrap_or_default();
+        // Quotes and variables in the middle of a word move its parts.
+        let origin = |part: Range<usize>| match written.find(&argument.text) {
+            Some(at) => {
+                let start = argument.range.start + at;
+                self.origin(start + part.start..start + part.end)
+            }
+            None => self.origin(argument.range.clone()),
+        };
+        let parsed = set::parse_placed(kind, &argument.text, &origin);
+        match Layer::of_assignments(parsed, &argument.text, &self.node(argument).origin) {
+            Layer::Set(mut assignments) if kind == Kind::File => {
+                for assignment in &mut assignments {
+                    let text = assignment.node.as_str().unwrap_or_default().to_owned();
+                    let path = self.find_file(&Word { text, ..argument.clone() });
+                    let source =
+                        path.as_ref().and_then(|path| self.file.repository.text(path)?.ok());
+                    let text = source.as_ref().map_or("${file}", |source| &source.text);
+                    assignment.node = Node::text(text, assignment.node.origin.clone());
+                    release.inputs.extend(path);
+                }
+                Layer::Set(assignments)
+            }
+            layer => layer,
+        }
+    }
+
+    fn find_file(&self, word: &Word) -> Option<PathBuf> {
+        let name = |text| paths::file_name(Path::new(text));
+        let is_written = self.written.iter().any(|other| name(other) == name(&word.text));
+        self.locate(word, |path| self.file.repository.files.is_file(path)).filter(|_| !is_written)
+    }
+
+    /// The one place that a word can mean.
+    fn locate(&self, word: &Word, is_it: impl Fn(&Path) -> bool) -> Option<PathBuf> {
+        let mut found = self.folder.candidates(word).into_iter().filter(|path| is_it(path));
+        found.next().filter(|_| found.next().is_none())
+    }
+
+    fn hidden(&self, what: &str, word: &Word) -> Layer {
+        Layer::hidden(what, &self.origin(word.range.clone()))
+    }
+
+    fn node(&self, word: &Word) -> Node {
+        Node::text(&*word.text, self.origin(word.range.clone()))
+    }
+
+    fn origin(&self, range: Range<usize>) -> Origin {
+        Origin::Written(self.source.span(range))
+    }
+}
+
+/// The files that a command writes, as far as its words show.
+fn edited_by(command: Command) -> impl Iterator<Item = String> {
+    let has = |test: fn(&str) -> bool| command.words.iter().any(|word| test(&word.text));
+    let edits = has(|word| matches!(word, "sed" | "yq")) && has(|word| word.starts_with("-i"));
+    let copies = has(|word| matches!(word, "cp" | "mv" | "tee"));
+    let target = command.words.last().filter(|_| edits || copies).cloned();
+    command.outputs.into_iter().chain(target).map(|word| word.text)
+}
