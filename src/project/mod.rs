@@ -14,6 +14,7 @@ mod signature;
 mod workspace;
 
 pub use config::{Config, FILE_NAME, FORMAT_VERSION, RuleSetting, SCHEMA};
+pub use gitops::{Controller, ReferencedFile, Tool};
 pub use layer::{Layer, Nest, fold, is_placeholder};
 pub use manifest::Manifest;
 pub use policy::{Policy, PolicyFile};

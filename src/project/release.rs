@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Manifest, Nest, PolicyFile, signature};
+use super::{Controller, Layer, Manifest, Nest, PolicyFile, signature};
 use crate::catalog::{Chart, ChartRelease, Version};
 use crate::finding::{Origin, Source, Span};
 use crate::yaml::{self, Node};
@@ -101,6 +101,7 @@ pub struct Release {
     /// The Kubernetes cluster, where a GitOps file names one.
     pub destination: Option<String>,
     pub argo_sync: Option<ArgoSync>,
+    pub controller: Option<Controller>,
     pub operator: Option<Operator>,
     pub operator_version: Option<Version>,
     pub policies: Vec<Arc<PolicyFile>>,

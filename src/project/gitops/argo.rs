@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Declaration, set_layer};
+use super::{Controller, Declaration, ReferencedFile, set_layer};
 use crate::files::paths;
 use crate::project::release::ArgoSync;
 use crate::project::set::Kind;
@@ -55,7 +55,8 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
         release.destination = destination(application);
         release.argo_sync =
             Some(ArgoSync { replicas_ignored_in: replicas_ignored_in(application) });
-        add_value_files(file, release, &helm, folder.as_deref());
+        release.controller = Some(Controller::of_application(application, &helm));
+        add_value_files(file, release, application, &helm, folder.as_deref());
         add_inline_values(release, &helm);
         add_parameters(file, release, &helm, folder.as_deref());
         let overrides = [
@@ -100,12 +101,14 @@ fn locate(file: &Declaration, written: &str, chart_folder: Option<&Path>) -> Opt
 fn add_value_files(
     file: &Declaration,
     release: &mut Release,
+    application: &Node,
     helm: &Node,
     chart_folder: Option<&Path>,
 ) {
     let may_be_missing = helm.get("ignoreMissingValueFiles").and_then(Node::as_bool) == Some(true);
     for mention in helm.find_items("valueFiles") {
         let written = mention.as_str().unwrap_or_default();
+        let (first_layer, first_input) = (release.layers.len(), release.inputs.len());
         match locate(file, written, chart_folder) {
             _ if written.contains(['*', '?', '[']) || is_placeholder(written) => {
                 release.layers.push(Layer::hidden(
@@ -122,7 +125,22 @@ fn add_value_files(
                 .layers
                 .push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
         }
+        if let Some(path) = release.inputs.get(first_input).cloned()
+            && let Some(revision) = revision_of(application, written)
+            && let Some(controller) = &mut release.controller
+        {
+            let (mention, layers) = (mention.origin.clone(), first_layer..release.layers.len());
+            controller.referenced.push(ReferencedFile { revision, path, mention, layers });
+        }
     }
+}
+
+/// The revision of the source that a `$ref/PATH` names.
+fn revision_of(application: &Node, written: &str) -> Option<Stated> {
+    let (name, _) = written.strip_prefix('$')?.split_once('/')?;
+    let source = sources(application).iter().find(|source| source.find_str("ref") == Some(name))?;
+    let head = Stated { text: "HEAD".into(), origin: source.origin.clone() };
+    Some(Stated::of(source.get("targetRevision")).unwrap_or(head))
 }
 
 fn add_inline_values(release: &mut Release, helm: &Node) {

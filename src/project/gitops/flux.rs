@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Declaration, set_layer};
+use super::{Controller, Declaration, set_layer};
 use crate::files::paths;
 use crate::project::repository::closest;
 use crate::project::set::Kind;
@@ -26,6 +26,7 @@ pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
         release.stated_namespace = (target.clone())
             .or_else(|| Stated::of(object.find("metadata.namespace")))
             .or_else(|| file.repository.overlays().namespace_of(file.path));
+        release.controller = Some(Controller::of_helm_release(object));
         scope.add_values(release, spec);
         if let Some(renderers) = spec.entry("postRenderers").filter(|entry| !entry.node.is_empty())
         {

@@ -2,6 +2,7 @@
 
 mod application_set;
 mod argo;
+mod controller;
 mod flux;
 mod hcl;
 mod helm_command;
@@ -24,6 +25,7 @@ use crate::files::paths;
 use crate::finding::Origin;
 use crate::yaml::{self, Node};
 
+pub use controller::{Controller, ReferencedFile, Tool};
 pub use program::Program;
 
 /// A file that may declare releases.
