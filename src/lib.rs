@@ -15,6 +15,7 @@ mod finding;
 mod fix;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod grammar;
 mod kube;
 mod pods;
 mod project;

@@ -26,6 +26,8 @@ pub struct Crd {
 pub enum Alpha {
     Absent,
     Required,
+    /// The operator still refuses an object without it.
+    Optional,
 }
 
 impl Crd {

@@ -7,18 +7,15 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use super::Deployer;
+use crate::catalog::shape::{Kind, Shape};
 use crate::catalog::{Chart, Version};
 use crate::failure::Result;
 use crate::files::{Files, paths};
-use crate::finding::Key;
 use crate::yaml::{self, Error, Node};
 
 pub const FILE_NAME: &str = "raychart.yaml";
 pub const SCHEMA: &str = include_str!("../../schemas/raychart.json");
 pub const FORMAT_VERSION: i64 = 1;
-
-#[jsonschema::validator(path = "schemas/raychart.json", methods = { is_valid = false, iter_errors = false, evaluate = false })]
-struct Schema;
 
 pub struct Config {
     pub path: PathBuf,
@@ -107,7 +104,7 @@ impl Config {
             .into());
         }
         let Written { releases, rules, exclude, snapshots, .. } = node.read()?;
-        enforce_schema(&node)?;
+        enforce_schema(&node, Shape::of_project())?;
         let folder = paths::folder_of(&path);
         let (snapshots, exclude) =
             (snapshot_folder(folder, snapshots)?, patterns(folder, &exclude)?);
@@ -130,14 +127,14 @@ impl Config {
 }
 
 /// Catches what the types do not, such as an empty name.
-fn enforce_schema(node: &Node) -> Result<(), Error> {
-    let as_text = |scalar: &Node| Some(Node::text(scalar.as_str()?, scalar.origin.clone()));
-    let mut spelt = node.with_scalars(&as_text);
-    spelt.set(&Key::of("formatVersion"), Node::int(FORMAT_VERSION, node.origin.clone()));
-    Schema::validate(&serde_json::json!(spelt)).map_err(|error| {
-        let found = node.at(&node.key_of_pointer(error.instance_path().as_str())).unwrap_or(node);
-        Error::expected("text that is not empty", found)
-    })
+fn enforce_schema(node: &Node, shape: Shape) -> Result<(), Error> {
+    if shape.kind() == Kind::Text && node.as_str().is_none_or(str::is_empty) {
+        return Err(Error::expected("text that is not empty", node));
+    }
+    let set = node.entries().iter().filter(|entry| !entry.node.is_null());
+    let fields = set.filter_map(|entry| Some((&entry.node, shape.field(&entry.name)?)));
+    let items = node.items().iter().filter_map(|item| Some((item, shape.item()?)));
+    fields.chain(items).try_for_each(|(node, shape)| enforce_schema(node, shape))
 }
 
 fn snapshot_folder(project: &Path, written: Option<Node>) -> Result<PathBuf, Error> {

@@ -194,22 +194,6 @@ impl Node {
         key.steps().iter().try_fold(self, Node::step)
     }
 
-    /// The key of a JSON pointer into this tree.
-    pub fn key_of_pointer(&self, pointer: &str) -> Key {
-        let mut node = Some(self);
-        let steps = pointer.split('/').skip(1).map(|part| {
-            let index =
-                part.parse().ok().filter(|_| node.is_some_and(|node| node.as_written().is_list()));
-            let step = index.map_or_else(
-                || Step::Field(part.replace("~1", "/").replace("~0", "~").into()),
-                Step::Index,
-            );
-            node = node.and_then(|node| node.step(&step));
-            step
-        });
-        steps.collect()
-    }
-
     pub fn entry_at(&self, key: &Key) -> Option<&Entry> {
         let (last, above) = key.steps().split_last()?;
         above.iter().try_fold(self, Node::step)?.entry(last.field()?)

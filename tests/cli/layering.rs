@@ -5,9 +5,9 @@ use std::fs;
 use crate::support::{files_below, repository};
 
 #[rustfmt::skip]
-const ORDER: [&str; 17] = [
-    "threads", "failure", "finding", "catalog", "kube", "files", "yaml", "project", "document",
-    "values", "chart", "pods", "rules", "fix", "review", "report", "commands",
+const ORDER: [&str; 18] = [
+    "threads", "failure", "finding", "catalog", "grammar", "kube", "files", "yaml", "project",
+    "document", "values", "chart", "pods", "rules", "fix", "review", "report", "commands",
 ];
 
 #[test]
