@@ -23,7 +23,12 @@ impl Version {
     }
 
     /// The first version that a range such as `~1.9` or `1.9.x` mentions.
+    /// KubeRay's branch `release-1.9` stands for the last of its series.
     pub fn roughly(range: &str) -> Option<Self> {
+        if let Some(series) = range.trim_start_matches("refs/heads/").strip_prefix("release-") {
+            return Self::leading(series)
+                .or_else(|| Self::leading(&format!("{series}.{}", u32::MAX)));
+        }
         let lowest =
             range.trim_start_matches(['~', '^', '=', '>', '<', ' ']).replace(['x', '*'], "0");
         Self::leading(&lowest).or_else(|| Self::leading(&format!("{lowest}.0")))

@@ -41,6 +41,18 @@ pub struct Assignment {
 }
 
 impl Assignment {
+    /// A value on the way to the key that Helm cannot go into. It does replace a list's item.
+    pub(super) fn obstacle(&self, values: &Node) -> Option<(Key, Node)> {
+        let mut above = Key::default();
+        self.key.steps().iter().zip(self.key.steps().iter().skip(1)).find_map(|(step, next)| {
+            above.push(step.clone());
+            let node = values.at(&above).filter(|_| step.field().is_some())?;
+            let fits = if next.field().is_some() { node.is_map() } else { node.is_list() };
+            (!fits && !node.as_str().is_some_and(super::is_placeholder))
+                .then(|| (above.clone(), node.clone()))
+        })
+    }
+
     pub(super) fn apply(&self, values: &mut Node) {
         if self.key.is_root() {
             *values = values.merged(&self.node);

@@ -1,24 +1,35 @@
-//! Argo CD's ApplicationSet. A list generator is expanded; any other needs a cluster or a remote.
+//! Argo CD's ApplicationSet: an Application for each element of its generators.
 
-use super::{Declaration, argo};
-use crate::project::{Layer, Release, Standing};
-use crate::yaml::{self, Entry, Node};
+use std::path::PathBuf;
+
+use globset::Glob;
+
+use super::{Declaration, argo, generators, local_chart, template};
+use crate::files::paths;
+use crate::project::{Layer, Release, is_placeholder};
+use crate::yaml::{Entry, Node};
 
 pub(super) fn releases(file: &Declaration, set: &Node) -> Vec<Release> {
-    let Some(template) = set.find("spec.template") else { return Vec::new() };
+    let Some(shared) = set.find("spec.template") else { return Vec::new() };
     let mut releases = Vec::new();
     for generator in set.find_items("spec.generators") {
-        let elements = generator.find_items("list.elements");
-        if elements.is_empty() {
-            releases.extend(unchecked(file, template, generator));
-        }
-        let template =
-            generator.find("list.template").map_or(template.clone(), |own| template.merged(own));
+        let Some(kind) = generators::kind(generator) else { continue };
+        let template = kind
+            .node
+            .get("template")
+            .map_or(shared.clone(), |own| shared.merged(&what_is_set(own)));
+        let Some(elements) = generators::elements(file.repository, generator) else {
+            releases.extend(unchecked(file, &template, kind));
+            continue;
+        };
         for element in elements {
-            releases.extend(argo::releases(
-                file,
-                &template.with_scalars(&|scalar| fill(scalar, element)),
-            ));
+            for mut release in
+                argo::releases(file, &template::filled(&template, &element.parameters))
+            {
+                release.inputs.extend_from_slice(&element.inputs);
+                release.needs_listing |= &*kind.name != "list";
+                releases.push(release);
+            }
         }
     }
     if let Some(patch) = set.get("spec").and_then(|spec| spec.entry("templatePatch")) {
@@ -29,54 +40,55 @@ pub(super) fn releases(file: &Declaration, set: &Node) -> Vec<Release> {
     releases
 }
 
-fn unchecked(file: &Declaration, template: &Node, generator: &Node) -> Option<Release> {
-    let Entry { name, origin, .. } =
-        generator.entries().iter().find(|entry| &*entry.name != "selector")?;
-    let release = argo::releases(file, template).into_iter().next()?;
-    let cause =
-        format!("this ApplicationSet makes {} releases with a {name} generator", release.chart());
+/// The CRD makes a generator's template spell out fields that it does not mean to override.
+fn what_is_set(node: &Node) -> Node {
+    if !node.is_map() {
+        return node.clone();
+    }
+    let entries = node
+        .entries()
+        .iter()
+        .map(|entry| Entry { node: what_is_set(&entry.node), ..entry.clone() });
+    let is_set = |entry: &Entry| !entry.node.is_empty() && entry.node.as_bool() != Some(false);
+    Node::map(entries.filter(is_set).collect(), node.origin.clone())
+}
+
+/// Its inputs are the umbrellas that it may deploy, whose own values then prove no error.
+fn unchecked(file: &Declaration, template: &Node, generator: &Entry) -> Option<Release> {
+    let mut found = argo::releases(file, template);
+    for folder in argo::sources(template).iter().flat_map(|source| may_be_charts(file, source)) {
+        found.extend(local_chart::releases(file.repository, &folder));
+    }
+    let first = found.first()?;
+    let cause = format!(
+        "this ApplicationSet makes {} releases with a {} generator",
+        first.kind(),
+        generator.name
+    );
     let help = "list them in raychart.yaml, each with its values files";
-    let standing = Standing::Unchecked(yaml::Error::syntax(cause, help, origin.clone()));
-    Some(Release { standing, layers: Vec::new(), inputs: vec![file.path.to_owned()], ..release })
+    let mut release = file.unchecked(cause, help, &generator.origin);
+    release.inputs.extend(found.iter().filter_map(|release| release.own_file.clone()));
+    Some(Release {
+        stated_chart: first.stated_chart,
+        stated_name: first.stated_name.clone(),
+        ..release
+    })
 }
 
-fn filtered(value: &str, filter: &str) -> Option<String> {
-    match filter {
-        "" | "toString" => Some(value.to_owned()),
-        "lower" => Some(value.to_lowercase()),
-        "upper" => Some(value.to_uppercase()),
-        "quote" => Some(yaml::emit::quoted(value)),
-        _ => None,
-    }
-}
-
-/// Fills in `{{name}}`, `{{ .name }}` and `{{ .name | quote }}`. Anything else stays, and so stays out of reach.
-fn fill(scalar: &Node, element: &Node) -> Option<Node> {
-    let text = scalar.as_str().filter(|text| text.contains("{{"))?;
-    let mut filled = String::new();
-    let mut rest = text;
-    while let Some((before, after)) = rest.split_once("{{")
-        && let Some((expression, after)) = after.split_once("}}")
-    {
-        let (name, filter) = expression
-            .split_once('|')
-            .map_or((expression, ""), |(name, filter)| (name, filter.trim()));
-        let name = name.trim().trim_start_matches('.');
-        let parameter = element.get(name).or_else(|| element.find(name));
-        filled.push_str(before);
-        match parameter.and_then(|node| Some((node, filtered(node.as_str()?, filter)?))) {
-            Some((node, value))
-                if rest.len() == text.len() && before.is_empty() && after.is_empty() =>
-            {
-                return Some(Node::text(value, node.origin.clone()));
-            }
-            Some((_, value)) => filled.push_str(&value),
-            None => filled.extend(["{{", expression, "}}"]),
-        }
-        if filled.len() > crate::files::MAX_FILE_BYTES {
-            return None;
-        }
-        rest = after;
-    }
-    Some(Node::text(filled + rest, scalar.origin.clone()))
+/// The folders of charts that a `path` with parameters in it can stand for.
+fn may_be_charts(file: &Declaration, source: &Node) -> Vec<PathBuf> {
+    let path = source.find_str("path").filter(|path| is_placeholder(path)).unwrap_or_default();
+    let literal = path.split("{{").map(|part| part.rsplit("}}").next().unwrap_or(part));
+    let pattern = literal.collect::<Vec<_>>().join("*");
+    let Ok(glob) = Glob::new(pattern.trim_start_matches("./").trim_end_matches('/')) else {
+        return Vec::new();
+    };
+    let glob = glob.compile_matcher();
+    let charts =
+        file.repository.listing().iter().filter(|path| path.ends_with(local_chart::CHART_FILE));
+    let folders = charts.map(|chart| paths::folder_of(chart));
+    folders
+        .filter(|folder| !path.is_empty() && glob.is_match(file.repository.relative(folder)))
+        .map(PathBuf::from)
+        .collect()
 }

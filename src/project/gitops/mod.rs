@@ -4,6 +4,7 @@ mod application_set;
 mod argo;
 mod controller;
 mod flux;
+mod generators;
 mod hcl;
 mod helm_command;
 mod helmfile;
@@ -12,6 +13,7 @@ pub(super) mod local_chart;
 mod program;
 mod script;
 mod shell;
+mod template;
 mod terraform;
 mod working_folder;
 
@@ -155,7 +157,7 @@ fn set_layer(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Layer {
 /// Whether a file's text could hold a declaration that leads to one of our charts.
 pub fn may_declare(text: &str) -> bool {
     mentions_chart(text)
-        || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:"]
+        || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:", "dependencies:"]
             .iter()
             .any(|word| text.contains(word))
 }

@@ -1,3 +1,4 @@
+use crate::project::Layer;
 use crate::rules::prelude::*;
 use crate::values::{Difference, Divergence, Refusal};
 use crate::yaml::{Node, edit, emit};
@@ -17,6 +18,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
+    for (assignment, above, node) in Layer::blocked(&subject.release.layers) {
+        let message = format!("Helm cannot set {}: {above} is {}", assignment.key, node.describe());
+        out.add(subject.under_helm(), message, format!("remove {above} at {}", node.origin))
+            .at_origin(&assignment.key_origin)
+            .regardless();
+    }
     for Difference { key, divergence } in &subject.values.differences {
         let (Divergence::Refused(refusal), Some(node)) =
             (divergence, subject.values.written.at(key))

@@ -1,14 +1,21 @@
 //! The layers of a release's values.
 
+mod nest;
+
 use super::Stated;
 use super::set::Assignment;
 use crate::finding::{Key, Origin, Step};
-use crate::yaml::{self, Entry, Node};
+use crate::yaml::{self, Node};
+
+pub use nest::{Nest, Switch};
 
 #[derive(Debug, Clone)]
 pub enum Layer {
     Values(Node),
     Set(Vec<Assignment>),
+    /// The layers below are a local chart's defaults. `--set` does not see those, so an index
+    /// into one of their lists replaces it whole.
+    EndOfChart,
     Unreadable(yaml::Error),
     /// Values that raychart cannot reach. The text names them: "the Secret sizes".
     Hidden(Stated),
@@ -110,6 +117,26 @@ impl Layer {
         Self::Patch(Stated { text: what.into(), origin: origin.clone() })
     }
 
+    /// The assignments on which Helm stops, each with the key above it that is no map or list to add to.
+    pub fn blocked(layers: &[Layer]) -> Vec<(&Assignment, Key, Node)> {
+        let (mut folded, mut found) = (Node::default(), Vec::new());
+        for layer in layers {
+            match layer {
+                Layer::Values(values) => folded = folded.merged(values),
+                Layer::Set(assignments) => {
+                    for assignment in assignments {
+                        found.extend(
+                            assignment.obstacle(&folded).map(|(key, node)| (assignment, key, node)),
+                        );
+                        assignment.apply(&mut folded);
+                    }
+                }
+                _ => folded = Node::default(),
+            }
+        }
+        found
+    }
+
     pub fn out_of_reach(&self) -> Option<&Stated> {
         match self {
             Self::Hidden(what) | Self::Patch(what) => Some(what),
@@ -121,10 +148,11 @@ impl Layer {
 /// The user's layers as one. Nulls stay, to remove defaults later.
 pub fn fold(layers: &[Layer]) -> Node {
     let mut folded = Node::map(Vec::new(), Origin::Default);
-    for layer in layers {
+    for (index, layer) in layers.iter().enumerate() {
         match layer {
             Layer::Values(values) => folded = folded.merged(values),
             Layer::Set(assignments) => assignments.iter().for_each(|set| set.apply(&mut folded)),
+            Layer::EndOfChart => return folded.merged(&fold(&layers[index + 1..])),
             Layer::Unreadable(_) | Layer::Hidden(_) | Layer::Patch(_) => {}
         }
     }
@@ -164,42 +192,4 @@ pub fn is_placeholder(text: &str) -> bool {
         || text
             .strip_prefix('$')
             .is_some_and(|name| name.starts_with(|c: char| c.is_ascii_uppercase()))
-}
-
-/// Where a dependency's values sit in those of an umbrella chart.
-#[derive(Debug, Clone, Default)]
-pub struct Nest {
-    /// The dependency's alias or name, which is also the chart's name in its templates.
-    pub key: String,
-    pub conditions: Vec<String>,
-    pub tags: Vec<String>,
-    /// The top-level keys that the umbrella's templates and other dependencies read.
-    pub claimed: Vec<String>,
-}
-
-impl Nest {
-    /// Without `global` and the switch, which are not the chart's to read.
-    pub(super) fn narrow(&self, umbrella: &Node) -> Node {
-        let own = umbrella.get(&self.key).cloned().unwrap_or_default();
-        if !own.is_null() && !own.is_map() {
-            return own;
-        }
-        let is_switch = |entry: &Entry| {
-            let path = format!("{}.{}", self.key, entry.name);
-            self.conditions.contains(&path)
-        };
-        let kept = own
-            .entries()
-            .iter()
-            .filter(|e| !matches!(&*e.name, "global" | "enabled") && !is_switch(e));
-        Node::map(kept.cloned().collect(), own.origin.clone())
-    }
-
-    /// The first condition that is set decides. Without one, any true tag is enough.
-    pub(super) fn is_off(&self, umbrella: &Node) -> bool {
-        let switch = |key: Key| umbrella.at(&key)?.as_bool();
-        let condition = self.conditions.iter().find_map(|path| switch(Key::of(path)));
-        let tag = || self.tags.iter().filter_map(|tag| switch(Key::of("tags").child(tag))).max();
-        condition.or_else(tag) == Some(false)
-    }
 }
