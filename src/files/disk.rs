@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::{Files, read_bounded};
+use super::{Files, paths, read_bounded};
 
 pub struct Disk {
     working_folder: PathBuf,
@@ -38,12 +38,15 @@ impl Files for Disk {
 
     fn walk(&self, folder: &Path) -> Vec<PathBuf> {
         // A user's own ignore files are left out, so that CI and every laptop agree.
+        let is_in_repository = self.git_root(folder).is_some();
         WalkBuilder::new(folder)
             .standard_filters(false)
             .git_ignore(true)
             .parents(true)
-            .require_git(self.git_root(folder).is_some())
-            .filter_entry(|entry| entry.file_name() != ".git")
+            .require_git(is_in_repository)
+            .filter_entry(move |entry| {
+                entry.file_name() != ".git" && !(is_in_repository && is_second_work_tree(entry))
+            })
             .build()
             .flatten()
             .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
@@ -55,4 +58,13 @@ impl Files for Disk {
         let root = folder.ancestors().find(|folder| folder.join(".git").exists());
         root.map(Path::to_owned)
     }
+}
+
+/// One that `git worktree add` made inside the first. It holds every release once more.
+fn is_second_work_tree(entry: &DirEntry) -> bool {
+    let pointer = || Some(entry.path().join(".git")).filter(|path| path.is_file());
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+        && pointer()
+            .and_then(|path| std::fs::read_to_string(path).ok())
+            .is_some_and(|text| paths::folder_of(Path::new(&text)).ends_with("worktrees"))
 }

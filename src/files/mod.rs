@@ -5,6 +5,7 @@ mod encoding;
 mod git;
 mod overlay;
 pub mod paths;
+mod signals;
 pub mod write;
 
 use std::io;

@@ -6,18 +6,27 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
+use super::signals::HeldSignals;
 use super::{Files, paths};
 use crate::failure::{Failure, Result};
 
 /// Writes all the files beside their places before it moves any into place, so that a full
-/// disk changes nothing.
+/// disk or Ctrl-C changes nothing.
 pub fn all(files: &dyn Files, contents: &[(PathBuf, Vec<u8>)]) -> Result<()> {
+    if contents.is_empty() {
+        return Ok(());
+    }
+    // Declared first, so that it is dropped after the drafts are.
+    let signals = HeldSignals::start();
     let failure =
         |path: &Path, error| Failure::io(format_args!("write {}", files.name(path)), &error);
     let mut staged = Vec::new();
     for (path, bytes) in contents {
         let draft = stage(path, bytes).map_err(|error| failure(path, error))?;
         staged.push((draft.into_temp_path(), path));
+        if signals.has_one() {
+            return Err(Failure::new("interrupted"));
+        }
     }
     for (draft, path) in staged {
         draft.persist(path).map_err(|error| failure(path, error.error))?;

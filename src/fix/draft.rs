@@ -1,0 +1,80 @@
+//! The files with some fixes applied, and which fix wrote each part of them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::{Contents, edits};
+use crate::files;
+use crate::finding::{Edit, Finding, Span};
+use crate::yaml::edit;
+
+/// Each file's edits, in the order of its text.
+pub(super) struct Draft<'a>(BTreeMap<&'a PathBuf, Vec<Placed<'a>>>);
+
+pub(super) struct Placed<'a> {
+    pub edit: &'a Edit,
+    /// Its fix's position among those of the draft.
+    pub fix: usize,
+    /// Where its text lies in the edited file.
+    written: Range<usize>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn of(fixes: &[&'a Finding]) -> Self {
+        let mut by_file: BTreeMap<_, Vec<Placed>> = BTreeMap::new();
+        for (fix, finding) in fixes.iter().enumerate() {
+            for edit in edits(finding) {
+                if let Some(path) = &edit.span.source.path {
+                    by_file.entry(path).or_default().push(Placed { edit, fix, written: 0..0 });
+                }
+            }
+        }
+        for edits in by_file.values_mut() {
+            edits.sort_by_key(|placed| {
+                (placed.edit.span.range().start, placed.edit.span.range().end)
+            });
+            let (mut added, mut removed) = (0, 0);
+            for Placed { edit, written, .. } in edits {
+                let start = (edit.span.range().start + added).saturating_sub(removed);
+                *written = start..start + edit.text.len();
+                (added, removed) = (added + edit.text.len(), removed + edit.span.range().len());
+            }
+        }
+        Self(by_file)
+    }
+
+    /// The fixes that want text which an earlier one replaces.
+    pub fn clashes(&self) -> HashSet<usize> {
+        let mut clashes = HashSet::new();
+        for edits in self.0.values() {
+            let mut taken = 0;
+            for Placed { edit, fix, .. } in edits {
+                if edit.span.range().start < taken {
+                    clashes.insert(*fix);
+                } else {
+                    taken = edit.span.range().end;
+                }
+            }
+        }
+        clashes
+    }
+
+    /// The new bytes of each file; `None` where fixes clash.
+    pub fn contents(&self) -> Option<Contents> {
+        let contents = self.0.iter().map(|(&path, edits)| {
+            let source = &edits.first()?.edit.span.source;
+            let text = edit::apply(&source.text, edits.iter().map(|placed| placed.edit))?;
+            Some((path.clone(), files::encode(&text, source.encoding)))
+        });
+        contents.collect()
+    }
+
+    /// The edit that wrote a span of an edited file.
+    pub fn writer_of(&self, span: &Span) -> Option<&Placed<'a>> {
+        let edits = self.0.get(span.source.path.as_ref()?)?;
+        let next =
+            edits.get(edits.partition_point(|placed| placed.written.end <= span.range().start));
+        next.filter(|placed| placed.written.start < span.range().end)
+    }
+}

@@ -1,0 +1,181 @@
+//! Decides which of the fixes on offer are kept.
+//!
+//! A trial costs as much as a whole check. So all fixes are tried at once, and a trial that fails
+//! names the ones at fault. The number of trials is then the same however many are refused.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use super::meaning::Meaning;
+use super::{Draft, Select, Selection, edits, is_rename};
+use crate::failure::Result;
+use crate::files::{Files, Overlay};
+use crate::finding::{Edit, Finding};
+use crate::project::{Layer, Release};
+use crate::rules::{self, Settings};
+use crate::threads;
+
+/// For failures that name no fix, which are found by halving. The rest waits for another round.
+const MOST_TRIALS: usize = 32;
+
+pub(super) struct Round<'a> {
+    files: &'a dyn Files,
+    select: &'a Select<'a>,
+    settings: &'a Settings,
+    paths: Vec<PathBuf>,
+    /// Those that are also read through a link. An edit in memory would reach only one name.
+    linked: HashSet<PathBuf>,
+    before: Vec<Before>,
+}
+
+struct Before {
+    meaning: Meaning,
+    /// The renames that the release asks for, which are meant to change its manifests.
+    renames: Vec<Edit>,
+}
+
+enum Trial {
+    Holds,
+    /// The positions of the fixes at fault, as far as they can be told.
+    Fails(HashSet<usize>),
+}
+
+impl<'a> Round<'a> {
+    pub fn start(
+        files: &'a dyn Files,
+        select: &'a Select<'a>,
+        settings: &'a Settings,
+        offers: &[Finding],
+    ) -> Result<Self> {
+        let edits_offered = offers.iter().flat_map(edits);
+        let mut paths: Vec<_> = edits_offered.filter_map(|e| e.span.source.path.clone()).collect();
+        paths.sort();
+        paths.dedup();
+        let selection = select(files, &paths)?;
+        let has_renames = offers.iter().any(is_rename);
+        let before = threads::flat_map(&readers(&selection, &paths), |release| {
+            let findings = if has_renames { rules::examine(release).findings } else { Vec::new() };
+            let renames = findings.iter().filter(|finding| is_rename(finding)).flat_map(edits);
+            [Before { meaning: Meaning::of(release), renames: renames.cloned().collect() }]
+        });
+        Ok(Self { files, select, settings, paths, linked: linked(&selection), before })
+    }
+
+    /// Renames go last and alone, since they excuse a release from staying the same.
+    pub fn accept<'f>(&self, offers: &'f [Finding]) -> Vec<&'f Finding> {
+        let is_editable = |edit: &Edit| {
+            edit.span.source.path.as_ref().is_some_and(|path| !self.linked.contains(path))
+        };
+        let (renames, others): (Vec<_>, Vec<_>) = offers
+            .iter()
+            .filter(|finding| edits(finding).iter().all(is_editable))
+            .partition(|finding| is_rename(finding));
+        Some(self.sift(others))
+            .filter(|kept| !kept.is_empty())
+            .unwrap_or_else(|| self.sift(renames))
+    }
+
+    fn sift<'f>(&self, offers: Vec<&'f Finding>) -> Vec<&'f Finding> {
+        let (mut accepted, mut batches) = (Vec::new(), vec![offers]);
+        for _ in 0..MOST_TRIALS {
+            batches.retain(|batch| !batch.is_empty());
+            let Some(mut batch) = batches.pop() else { break };
+            let Trial::Fails(faults) = self.trial(&[&batch[..], &accepted].concat()) else {
+                accepted.append(&mut batch);
+                continue;
+            };
+            let innocent = batch.iter().enumerate().filter(|(at, _)| !faults.contains(at));
+            let innocent: Vec<_> = innocent.map(|(_, &fix)| fix).collect();
+            if innocent.len() < batch.len() {
+                batches.push(innocent);
+            } else if batch.len() > 1 {
+                let second = batch.split_off(batch.len() / 2);
+                batches.extend([second, batch]);
+            }
+        }
+        accepted
+    }
+
+    /// It holds if no key is doubled, every release means what it did, and the findings go away.
+    fn trial(&self, fixes: &[&Finding]) -> Trial {
+        let draft = Draft::of(fixes);
+        let Some(files) = draft.contents() else { return Trial::Fails(draft.clashes()) };
+        let Ok(selection) = (self.select)(&Overlay { beneath: self.files, files }, &self.paths)
+        else {
+            return Trial::Fails(HashSet::new());
+        };
+        let readers = readers(&selection, &self.paths);
+        let doubling = doubling_keys(&draft, &readers);
+        if !doubling.is_empty() || readers.len() != self.before.len() {
+            return Trial::Fails(doubling);
+        }
+        if let Some(faults) = self.changing_meaning(&draft, fixes, &readers) {
+            return Trial::Fails(faults);
+        }
+        let identity =
+            |finding: &Finding| (finding.rule, finding.release.clone(), finding.key.clone());
+        let left: HashSet<_> =
+            rules::check_all(&selection.chosen, self.settings).iter().map(identity).collect();
+        let idle = fixes.iter().enumerate().filter(|(_, fix)| left.contains(&identity(fix)));
+        let idle: HashSet<_> = idle.map(|(at, _)| at).collect();
+        if idle.is_empty() { Trial::Holds } else { Trial::Fails(idle) }
+    }
+
+    /// `None` if every release means what it did.
+    fn changing_meaning(
+        &self,
+        draft: &Draft,
+        fixes: &[&Finding],
+        readers: &[&Release],
+    ) -> Option<HashSet<usize>> {
+        let made: HashSet<_> = fixes.iter().flat_map(|fix| edits(fix)).collect();
+        let after = threads::flat_map(readers, |release| [Meaning::of(release)]);
+        let mut faults = None;
+        for (Before { meaning, renames }, after) in self.before.iter().zip(&after) {
+            let is_excused = renames.iter().any(|edit| made.contains(edit)) && after.is_readable();
+            if !is_excused && !after.is_same(meaning) {
+                let places = after.places_changed_from(meaning).into_iter();
+                let writers = places.filter_map(|place| draft.writer_of(place));
+                faults.get_or_insert_with(HashSet::new).extend(writers.map(|placed| placed.fix));
+            }
+        }
+        faults
+    }
+}
+
+/// The releases that read any of these files, which are sorted.
+fn readers<'s>(selection: &'s Selection, paths: &[PathBuf]) -> Vec<&'s Release> {
+    let reads =
+        |release: &&Release| release.inputs.iter().any(|input| paths.binary_search(input).is_ok());
+    selection.chosen.iter().chain(&selection.others).filter(reads).collect()
+}
+
+/// Of two fixes that write one key, the one that adds it gives way to the one that renames it.
+fn doubling_keys(draft: &Draft, releases: &[&Release]) -> HashSet<usize> {
+    let mut faults = HashSet::new();
+    for layer in releases.iter().flat_map(|release| &release.layers) {
+        let Layer::Values(values) = layer else { continue };
+        values.walk(&mut |_, map| {
+            for entry in map.entries().iter().filter(|entry| entry.hides.is_some()) {
+                let names = entry.origin.span().into_iter().chain(&entry.hides);
+                let writers = names.filter_map(|name| draft.writer_of(name));
+                let yielding = writers.min_by_key(|placed| placed.edit.span.range().len());
+                faults.extend(yielding.map(|placed| placed.fix));
+            }
+        });
+    }
+    faults
+}
+
+/// The inputs that are the same file as another.
+fn linked(selection: &Selection) -> HashSet<PathBuf> {
+    let mut names: BTreeMap<PathBuf, HashSet<&PathBuf>> = BTreeMap::new();
+    for input in
+        selection.chosen.iter().chain(&selection.others).flat_map(|release| &release.inputs)
+    {
+        if let Ok(target) = input.canonicalize() {
+            names.entry(target).or_default().insert(input);
+        }
+    }
+    names.into_values().filter(|names| names.len() > 1).flatten().cloned().collect()
+}
