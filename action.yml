@@ -2,8 +2,8 @@ name: raychart review
 description: Annotate KubeRay values, and say what a pull request does to the running clusters.
 inputs:
   base:
-    description: The commit to compare with.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: The commit to compare with. By default, the one that the change will land on.
+    default: ""
   strict:
     description: Fail on warnings too.
     default: "false"
@@ -31,4 +31,7 @@ runs:
         COMMENT: ${{ inputs.comment }}
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: bash "$GITHUB_ACTION_PATH/action/review.sh"

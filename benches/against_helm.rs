@@ -95,6 +95,46 @@ fn folder(root: &Path, name: &str, count: usize, text: fn(usize) -> String) -> J
     Job::new(&[&RAYCHART, &"check", &root.join(name)])
 }
 
+fn groups(count: usize, fields: &str) -> String {
+    let groups: String = (0..count).map(|n| format!("  g{n}: {{{fields}}}\n")).collect();
+    format!("additionalWorkerGroups:\n{groups}")
+}
+
+fn diff(root: &Path, count: usize) -> Job {
+    let [old, new] = [1, 2].map(|n| {
+        let text = groups(count, &format!("replicas: {n}, maxReplicas: 3, labels: {{tier: t{n}}}"));
+        write(root.join(format!("diff-{count}-{n}.yaml")), &text)
+    });
+    Job::new(&[&RAYCHART, &"diff", &old, &new, &"--format", &"markdown"])
+}
+
+/// Each run starts from a fresh copy.
+fn made_fixes(root: &Path, count: usize) -> Job {
+    let original = write(root.join(format!("fix-{count}.txt")), &groups(count, "maxReplicas: 0"));
+    let copy = write(root.join(format!("fix-{count}/values.yaml")), "");
+    let script = r#"cp "$1" "$2" && exec "$0" check --fix "$2""#;
+    Job::new(&[&"sh", &"-c", &script, &RAYCHART, &original, &copy])
+}
+
+/// Each fix of the shared layer would change the other release.
+fn refused_fixes(root: &Path, count: usize) -> Job {
+    let folder = root.join(format!("refused-{count}"));
+    let releases = "{a: {values: [base.yaml]}, b: {values: [base.yaml, b.yaml]}}";
+    write(folder.join("raychart.yaml"), &format!("formatVersion: 1\nreleases: {releases}\n"));
+    write(folder.join("base.yaml"), &groups(count, "replicas: 0, maxReplicas: 0"));
+    write(folder.join("b.yaml"), &groups(count, "replicas: 1, maxReplicas: 2"));
+    Job::new(&[&RAYCHART, &"check", &"--fix", &folder])
+}
+
+/// The unknown key makes a finding, so that the line is searched for credentials.
+fn long_line(root: &Path, count: usize) -> Job {
+    let addresses: String =
+        (0..count).map(|n| format!("https://mirror-{n:06}.example.com/simple,")).collect();
+    let text =
+        format!("worker: {{typo: 1, containerEnv: [{{name: URLS, value: \"{addresses}\"}}]}}\n");
+    Job::new(&[&RAYCHART, &"values", &write(root.join(format!("line-{count}.yaml")), &text)])
+}
+
 fn main() -> ExitCode {
     let arguments: Vec<PathBuf> =
         std::env::args_os().skip(1).filter(|word| word != "--bench").map(Into::into).collect();
@@ -176,6 +216,19 @@ fn main() -> ExitCode {
         (
             "findings (1,000 to 10,000)",
             sized("check", "worker:\n", |n| format!("  unknown{n}: 1\n")),
+        ),
+        ("groups in `diff` (100 to 1,000)", [100, 1000].map(|count| diff(root, count))),
+        (
+            "fixes that `--fix` makes (100 to 1,000)",
+            [100, 1000].map(|count| made_fixes(root, count)),
+        ),
+        (
+            "fixes that `--fix` refuses (100 to 1,000)",
+            [100, 1000].map(|count| refused_fixes(root, count)),
+        ),
+        (
+            "length of a line (400 KB to 4 MB)",
+            [10_000, 100_000].map(|count| long_line(root, count)),
         ),
         ("files (100 to 1,000)", [hundred, thousand]),
     ] {

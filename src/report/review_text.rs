@@ -49,16 +49,10 @@ fn change(change: &Change, palette: Palette) -> String {
         )
     });
     section("On the running release", consequences.collect());
-    if change.status != Status::Unreadable {
+    let rows = size::changed_rows(change.before.as_ref(), change.after.as_ref(), "->");
+    if change.status != Status::Unreadable && !rows.is_empty() {
         let header = ["", "desired", "maximum"].map(str::to_owned).to_vec();
-        section(
-            "Requests",
-            aligned([header].into_iter().chain(size::comparison(
-                change.before.as_ref(),
-                change.after.as_ref(),
-                "->",
-            ))),
-        );
+        section("Requests", aligned([header].into_iter().chain(rows)));
     }
     let line = |finding: &Finding| {
         printable(&format!(
@@ -89,7 +83,7 @@ fn change(change: &Change, palette: Palette) -> String {
     text
 }
 
-pub(super) fn status(status: &Status) -> String {
+fn status(status: &Status) -> String {
     match status {
         Status::Added => "added".into(),
         Status::Removed => "removed".into(),
@@ -99,7 +93,7 @@ pub(super) fn status(status: &Status) -> String {
     }
 }
 
-pub(super) fn place(finding: &Finding) -> String {
+fn place(finding: &Finding) -> String {
     finding.span.as_ref().map(|span| format!(" ({})", span.place())).unwrap_or_default()
 }
 
@@ -115,8 +109,32 @@ pub(super) fn summary(review: &Review) -> String {
     }
 }
 
-/// In the style of a diff. Each line is printable and starts with `+`, `-`, `#` or a space.
-pub(super) fn field_lines(fields: &Fields) -> Vec<String> {
+/// One changed field, in the style of a diff.
+pub(super) struct Block<'a> {
+    /// `Kind name`. Empty where the lines are not about a field of one object.
+    object: &'a str,
+    /// Each is printable and starts with `+`, `-` or a space.
+    pub lines: Vec<String>,
+}
+
+impl Block<'_> {
+    pub fn kind(&self) -> String {
+        printable(self.object.split(' ').next().unwrap_or_default()).into_owned()
+    }
+}
+
+fn field_lines(fields: &Fields) -> Vec<String> {
+    let (mut lines, mut last) = (Vec::new(), "");
+    for Block { object, lines: own } in field_blocks(fields) {
+        if !object.is_empty() && std::mem::replace(&mut last, object) != object {
+            lines.push(format!("# {}", printable(object)));
+        }
+        lines.extend(own);
+    }
+    lines
+}
+
+pub(super) fn field_blocks(fields: &Fields) -> Vec<Block<'_>> {
     const LONGEST: usize = 300;
     let shown = |sign: char, value: &Value| -> Vec<String> {
         let text = if emit::flow(value).len() > LONGEST / 4 {
@@ -126,27 +144,22 @@ pub(super) fn field_lines(fields: &Fields) -> Vec<String> {
         };
         text.lines().map(|line| format!("{sign}   {}", abridged(line, LONGEST))).collect()
     };
-    let mut lines: Vec<_> = fields
-        .version_labels
-        .iter()
-        .map(|[before, after]| format!("# every helm.sh/chart label: {before} -> {after}"))
-        .collect();
-    let mut object = "";
-    for change in &fields.changes {
+    let block = |object, lines: Vec<String>| Block {
+        object,
+        lines: lines.iter().map(|line| printable(line).into_owned()).collect(),
+    };
+    let labels = fields.version_labels.iter().map(|[before, after]| {
+        block("", vec![format!("  every helm.sh/chart label: {before} -> {after}")])
+    });
+    let changes = fields.changes.iter().map(|change| {
         if change.path.is_empty() {
-            lines.push(format!(
-                "{} {}",
-                if change.after.is_some() { '+' } else { '-' },
-                change.object
-            ));
-            continue;
+            let sign = if change.after.is_some() { '+' } else { '-' };
+            return block("", vec![format!("{sign} {}", change.object)]);
         }
-        if std::mem::replace(&mut object, &change.object) != change.object {
-            lines.push(format!("# {object}"));
-        }
-        lines.push(format!("  {}", abridged(&change.path, LONGEST)));
+        let mut lines = vec![format!("  {}", abridged(&change.path, LONGEST))];
         lines.extend(change.before.iter().flat_map(|value| shown('-', value)));
         lines.extend(change.after.iter().flat_map(|value| shown('+', value)));
-    }
-    lines.into_iter().map(|line| printable(&line).into_owned()).collect()
+        block(&change.object, lines)
+    });
+    labels.chain(changes).collect()
 }

@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
+use serde_json::json;
+
 use super::Status;
+use crate::files::paths;
 use crate::project::Release;
+use crate::values;
 
 pub struct Pair {
     pub old: Option<Release>,
@@ -26,7 +30,23 @@ impl Pair {
     }
 }
 
-/// By id first. Of the rest, two are one release under a new id if nothing else could be either.
+/// What a release under a new id may share with its former self, the surest first.
+const TRAITS: [fn(&Release) -> Option<String>; 6] = [
+    |release| Some(json!([object(release)?, content(release)]).to_string()),
+    |release| {
+        Some(json!([object(release)?, paths::folder_of(release.file()?).to_str()]).to_string())
+    },
+    |release| Some(json!([object(release)?, paths::file_name(release.file()?)]).to_string()),
+    object,
+    |release| release.stated_name.as_ref().map(|name| address(release, &name.text)),
+    // A file of manifests holds many, and one that has a new name is a new object.
+    |release| {
+        (release.manifest.is_none() && !release.inputs.is_empty())
+            .then(|| format!("{} {:?}", release.kind(), release.inputs))
+    },
+];
+
+/// By id first. Of the rest, two are one release if they share a trait that no other has.
 pub fn pair(old: Vec<Release>, new: Vec<Release>, id: fn(&Release) -> &str) -> Vec<Pair> {
     let mut unmatched: HashMap<String, Release> =
         old.into_iter().map(|release| (id(&release).to_owned(), release)).collect();
@@ -34,28 +54,52 @@ pub fn pair(old: Vec<Release>, new: Vec<Release>, id: fn(&Release) -> &str) -> V
         .into_iter()
         .map(|new| Pair { old: unmatched.remove(id(&new)), new: Some(new), is_renamed: false })
         .collect();
-    let mut gone: Vec<_> = unmatched.into_values().collect();
-    gone.sort_by(|a, b| a.id.cmp(&b.id));
-    for old in gone {
-        let mut heirs = pairs.iter_mut().filter(|pair| {
-            pair.old.is_none() && pair.new.as_ref().is_some_and(|new| is_heir(&old, new))
-        });
-        match (heirs.next(), heirs.next()) {
-            (Some(pair), None) => (pair.old, pair.is_renamed) = (Some(old), true),
-            _ => pairs.push(Pair { old: Some(old), new: None, is_renamed: false }),
+    for shared in TRAITS {
+        if unmatched.is_empty() {
+            break;
+        }
+        let newcomers = pairs.iter_mut().filter(|pair| pair.old.is_none());
+        let heirs = unique(newcomers.filter_map(|pair| Some((shared(pair.new.as_ref()?)?, pair))));
+        if heirs.is_empty() {
+            continue;
+        }
+        let gone =
+            unique(unmatched.iter().filter_map(|(id, old)| Some((shared(old)?, id.clone()))));
+        for (id, heir) in heirs.into_iter().filter_map(|(key, heir)| Some((gone.get(&key)?, heir)))
+        {
+            (heir.old, heir.is_renamed) = (unmatched.remove(id), true);
         }
     }
+    let mut gone: Vec<_> = unmatched.into_values().collect();
+    gone.sort_by(|a, b| a.id.cmp(&b.id));
+    pairs.extend(gone.into_iter().map(|old| Pair { old: Some(old), new: None, is_renamed: false }));
     pairs
 }
 
-/// It deploys under the same name, or reads the same files, or has the same values.
-fn is_heir(old: &Release, new: &Release) -> bool {
-    let address = |release: &Release| {
-        (release.name().to_owned(), release.namespace().to_owned(), release.destination.clone())
-    };
-    let values = |release: &Release| serde_json::json!(release.values(&release.layers));
-    old.chart() == new.chart()
-        && ((old.stated_name.is_some() && address(old) == address(new))
-            || (!old.inputs.is_empty() && old.inputs == new.inputs)
-            || (address(old) == address(new) && values(old) == values(new)))
+/// Without the keys that come more than once.
+fn unique<T>(items: impl Iterator<Item = (String, T)>) -> HashMap<String, T> {
+    let mut by_key = HashMap::new();
+    for (key, item) in items {
+        by_key.entry(key).and_modify(|only| *only = None).or_insert(Some(item));
+    }
+    by_key.into_iter().filter_map(|(key, only)| Some((key, only?))).collect()
+}
+
+fn address(release: &Release, name: &str) -> String {
+    json!([release.kind(), release.destination, release.namespace(), name]).to_string()
+}
+
+/// The address of the main object that it makes.
+fn object(release: &Release) -> Option<String> {
+    Some(match release.manifest {
+        Some(_) => address(release, release.name()),
+        None => address(release, &values::resolve(release).ok()?.identity.full_name),
+    })
+}
+
+fn content(release: &Release) -> serde_json::Value {
+    match &release.manifest {
+        Some(manifest) => json!(manifest.node),
+        None => json!(release.values(&release.layers)),
+    }
 }

@@ -58,9 +58,9 @@ pub fn shown_at_max(size: &Size, row: &str) -> String {
     size.max.as_ref().map_or("unbounded".into(), |total| total.shown(row))
 }
 
-/// A row for each of Pods and the resources: its name, then "a" or "a -> b" when desired and at
-/// the ceiling.
-pub fn comparison(before: Option<&Size>, after: Option<&Size>, arrow: &str) -> Vec<Vec<String>> {
+/// A row for each of Pods and the resources that changes: its name, then "a" or "a -> b" when
+/// desired and at the ceiling.
+pub fn changed_rows(before: Option<&Size>, after: Option<&Size>, arrow: &str) -> Vec<Vec<String>> {
     let cell = |show: &dyn Fn(&Size) -> String| {
         let [before, after] = [before, after].map(|size| size.map_or("0".into(), show));
         if before == after { after } else { format!("{before} {arrow} {after}") }
@@ -72,5 +72,6 @@ pub fn comparison(before: Option<&Size>, after: Option<&Size>, arrow: &str) -> V
             cell(&|size| shown_at_max(size, name)),
         ]
     };
-    rows(before.into_iter().chain(after)).into_iter().map(row).collect()
+    let has_changed = |row: &Vec<String>| row.iter().skip(1).any(|cell| cell.contains(arrow));
+    rows(before.into_iter().chain(after)).into_iter().map(row).filter(has_changed).collect()
 }

@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
-use crate::support::{Project, files_below};
+use crate::support::{Project, RAYCHART, files_below};
 
 /// Ends the process with a signal at its first write to a file.
 const KILL_AT_WRITE: &str = "ulimit -f 0";
@@ -53,6 +54,25 @@ fn a_full_disk_or_a_kill_leaves_every_file_as_it_was() {
         project.run(command).success();
         assert!(contents(&project) != before, "{command} had nothing to write");
     }
+}
+
+#[test]
+fn ctrl_c_leaves_no_draft() {
+    let releases: String = (0..300).map(|n| format!("  r{n}: {{}}\n")).collect();
+    let project =
+        Project::with("raychart.yaml", format!("formatVersion: 1\nreleases:\n{releases}"));
+    let (folder, mut command) = (project.path("snapshots"), project.command(RAYCHART));
+    let mut child = command.arg("snapshot").stdout(Stdio::null()).spawn().unwrap();
+    // A shell that is already waiting sends the signal while the drafts are still being written.
+    let interrupt = format!(
+        "n=0; until [ -d snapshots ] || [ $((n += 1)) -gt 20000000 ]; do :; done; kill -INT {}",
+        child.id()
+    );
+    project.shell(&interrupt).success();
+    child.wait().unwrap();
+    let left = files_below(&folder);
+    assert!(left.iter().all(|path| path.extension().unwrap() == "yaml"), "{left:?}");
+    assert!([0, 300].contains(&left.len()), "{left:?}");
 }
 
 #[test]

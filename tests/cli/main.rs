@@ -1,6 +1,7 @@
 //! Tests through the binary that need no other program than a shell.
 
 mod cases;
+mod code_hosts;
 mod docs;
 mod faults;
 mod layering;

@@ -58,6 +58,25 @@ fn hooks_guard_commits(suffix: &str) {
         commit("echo '  replica: 2' >>staging.yaml").success().out.contains("warning[unknown-key]")
     );
     assert!(!commit("echo 'on: [push' >ci.yaml").success().out.contains("ci.yaml"));
+
+    let deleted = commit("git rm -q base.yaml");
+    let refusal = deleted.out.split("raychart snapshot").next().unwrap();
+    assert!(deleted.code != 0 && refusal.contains("there is no file base.yaml"), "{deleted:?}");
+
+    let nested = commit(
+        r"mkdir ml && cd ml &&
+        echo '{formatVersion: 1, releases: {ml: {values: [ray.yaml], policy: [quota.yaml]}}}' >raychart.yaml &&
+        echo '{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 3}}}' >quota.yaml &&
+        echo 'worker: {maxReplicas: 2}' >ray.yaml && git add -A && git commit -qm add &&
+        echo 'worker: {replicas: 4}' >ray.yaml",
+    );
+    assert!(nested.code != 0 && nested.out.contains("error[quota-exceeded]"), "{nested:?}");
+
+    let stale = commit("git rm -qr snapshots");
+    assert!(stale.out.contains("is missing") && stale.out.lines().count() < 15, "{stale:?}");
+
+    let message = "pre-commit run --hook-stage commit-msg --commit-msg-filename raychart.yaml";
+    assert_eq!(team.shell(&format!("{environment}; {message}")).success().out, "");
 }
 
 #[test]
@@ -70,6 +89,22 @@ fn the_system_hooks_guard_commits() {
 #[ignore = "needs git and pre-commit"]
 fn the_hooks_that_pre_commit_builds_guard_commits() {
     hooks_guard_commits("");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_deleted_layer_counts_as_changed() {
+    let team = Project::with(
+        "helmfile.yaml",
+        "releases:\n  - {name: ray, chart: kuberay/ray-cluster, values: [a.yaml, b.yaml]}\n",
+    );
+    team.write("a.yaml", "worker: {maxReplicas: 2}\n");
+    team.write("b.yaml", "worker: {replica: 2}\n");
+    team.commit_all();
+    assert_eq!(team.run("check --changed").success().out, "");
+    team.shell("git rm -q a.yaml").success();
+    assert!(team.run("check --changed").out.contains("unknown-key"));
+    assert!(team.run("check --since HEAD").out.contains("unknown-key"));
 }
 
 #[test]

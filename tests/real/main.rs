@@ -5,6 +5,7 @@
 mod action;
 mod admission;
 mod api_server;
+mod comparison;
 mod crds;
 mod git;
 mod install;

@@ -1,5 +1,7 @@
 //! `diff`.
 
+mod referenced;
+
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -7,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
-use crate::files::{Comparison, Files, Overlay};
+use crate::files::{Comparison, Files, Overlay, write};
 use crate::pods;
 use crate::project::{Overrides, Release, Stated, Workspace};
 use crate::report::{github, json, review_markdown, review_text};
@@ -37,6 +39,9 @@ pub struct Diff {
     /// The format
     #[arg(long, default_value = "human")]
     format: Format,
+    /// Also write the review to this file, as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown_file: Option<PathBuf>,
     /// Fail if anything changes
     #[arg(long)]
     exit_code: bool,
@@ -84,6 +89,9 @@ impl Diff {
             select::remark_assumptions(release, console);
         }
         let review = review::of(&pairs, &settings)?;
+        if let Some(path) = &self.markdown_file {
+            write::all(files, &[(files.absolute(path), review_markdown::text(&review).into())])?;
+        }
         console.out = match self.format {
             Format::Human => review_text::text(&review, console.out_palette),
             Format::Markdown => review_markdown::text(&review),
@@ -148,8 +156,9 @@ impl Diff {
         let old = Workspace::open(&past)
             .and_then(found_in)
             .or_else(|_| found_in(Workspace::without_config(&revision)))?;
-        let pairs =
+        let mut pairs =
             self.paired(old, select::deployed(workspace)?, overrides, |release| &release.id)?;
+        referenced::read(comparison, &mut pairs);
         Ok((pairs, Settings::of(workspace.config.as_ref())?))
     }
 
