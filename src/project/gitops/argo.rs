@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Controller, Declaration, ReferencedFile, set_layer};
+use super::{Controller, Declaration, ReferencedFile, set_layer, yaml_1_2};
 use crate::files::paths;
 use crate::project::release::ArgoSync;
 use crate::project::set::Kind;
@@ -46,18 +46,21 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
     let revision = source.get("targetRevision").unwrap_or(&head);
     let mut releases = file.charts(reference, folder.as_deref(), Some(revision));
     let helm = source.get("helm").cloned().unwrap_or_default();
-    let stated = |in_helm, otherwise| {
-        Stated::of(helm.get(in_helm)).or_else(|| Stated::of(application.find(otherwise)))
-    };
     for release in &mut releases {
-        release.stated_name = stated("releaseName", "metadata.name");
-        release.stated_namespace = stated("namespace", "spec.destination.namespace");
+        release.stated_name = Stated::of(helm.get("releaseName")).or_else(|| {
+            let name = Stated::of(application.find("metadata.name"))?;
+            // An ApplicationSet's template is no object of Kustomize's.
+            let is_object = application.get("kind").is_some();
+            Some(if is_object { file.repository.overlays().renamed(file.path, name) } else { name })
+        });
+        release.stated_namespace = Stated::of(helm.get("namespace"))
+            .or_else(|| Stated::of(application.find("spec.destination.namespace")));
         release.destination = destination(application);
         release.argo_sync =
             Some(ArgoSync { replicas_ignored_in: replicas_ignored_in(application) });
         release.controller = Some(Controller::of_application(application, &helm));
         add_value_files(file, release, application, &helm, folder.as_deref());
-        add_inline_values(release, &helm);
+        add_inline_values(file, release, &helm);
         add_parameters(file, release, &helm, folder.as_deref());
         let overrides = [
             ".argocd-source.yaml".to_owned(),
@@ -143,8 +146,11 @@ fn revision_of(application: &Node, written: &str) -> Option<Stated> {
     Some(Stated::of(source.get("targetRevision")).unwrap_or(head))
 }
 
-fn add_inline_values(release: &mut Release, helm: &Node) {
+fn add_inline_values(file: &Declaration, release: &mut Release, helm: &Node) {
     match (helm.get("valuesObject"), helm.get("values")) {
+        (Some(object), _) if file.repository.overlays().listed_in(file.path).is_some() => {
+            release.layers.push(Layer::of_node(yaml_1_2(object)))
+        }
         (Some(object), _) => release.layers.push(Layer::of_node(object.clone())),
         (None, Some(text)) => {
             release.layers.extend(Layer::of_referenced(yaml::parse_embedded(text), &text.origin))

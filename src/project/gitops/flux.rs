@@ -1,33 +1,40 @@
-//! Flux's HelmRelease. Lowest first: `valuesFrom` in order, `values`, then any last `valuesFrom`
-//! entries that have a `targetPath`.
+//! Flux's HelmRelease. Lowest first: `valuesFrom` in order, `values`, then the `valuesFrom` entries
+//! whose `targetPath` leads into `values`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Controller, Declaration, set_layer};
+use sha2::{Digest, Sha256};
+
+use super::flux_scope::{Data, Scope};
+use super::{Controller, Declaration, mentions_ray, set_layer, yaml_1_2};
 use crate::files::paths;
-use crate::project::repository::closest;
+use crate::finding::Key;
+use crate::kube::names;
 use crate::project::set::Kind;
-use crate::project::{Layer, Release, Stated};
+use crate::project::{Layer, Release, Stated, fold, is_placeholder};
 use crate::yaml::{self, Node};
 
 pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
     let Some(spec) = object.get("spec") else { return Vec::new() };
-    let scope = Scope { file, namespace: object.find_str("metadata.namespace") };
-    let mut releases = scope.charts(spec);
+    let scope = Scope { file, object };
+    let mut releases = match (spec.find("chart.spec"), spec.get("chartRef")) {
+        (Some(template), _) => of_template(&scope, template),
+        (None, Some(reference)) => of_reference(&scope, reference),
+        (None, None) => Vec::new(),
+    };
     let target = Stated::of(spec.get("targetNamespace"));
-    for release in &mut releases {
+    for release in releases.iter_mut().filter(|release| !release.is_unchecked()) {
         release.stated_name = Stated::of(spec.get("releaseName")).or_else(|| {
-            let mut name = Stated::of(object.find("metadata.name"))?;
-            if let Some(target) = &target {
-                name.text = format!("{}-{}", target.text, name.text);
-            }
-            Some(name)
+            let name = Stated::of(object.find("metadata.name"))?;
+            let name = file.repository.overlays().renamed(file.path, name);
+            let prefix =
+                target.as_ref().map_or(String::new(), |target| format!("{}-", target.text));
+            Some(Stated { text: prefix + &name.text, ..name })
         });
-        release.stated_namespace = (target.clone())
-            .or_else(|| Stated::of(object.find("metadata.namespace")))
-            .or_else(|| file.repository.overlays().namespace_of(file.path));
+        release.stated_name.iter_mut().for_each(|name| shorten(&mut name.text));
+        release.stated_namespace = target.clone().or_else(|| scope.namespace_of(file.path, object));
         release.controller = Some(Controller::of_helm_release(object));
-        scope.add_values(release, spec);
+        add_values(&scope, release, spec);
         if let Some(renderers) = spec.entry("postRenderers").filter(|entry| !entry.node.is_empty())
         {
             release.layers.push(Layer::patch("a post-renderer", &renderers.origin));
@@ -36,171 +43,181 @@ pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
     releases
 }
 
-/// Where a HelmRelease looks for the objects that it names.
-struct Scope<'a> {
-    file: &'a Declaration<'a>,
-    namespace: Option<&'a str>,
+/// Flux makes a name that is too long for Helm fit, and keeps it apart from others by a hash.
+fn shorten(name: &mut String) {
+    if name.len() > 53 && !is_placeholder(name) {
+        let hash: String =
+            Sha256::digest(&*name).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        *name = format!("{}-{hash}", names::cut(name, 40));
+    }
 }
 
-impl Scope<'_> {
-    fn charts(&self, spec: &Node) -> Vec<Release> {
-        if let Some(chart) = spec.find("chart.spec") {
-            return self.charts_of_template(chart);
-        }
-        let Some((path, source)) = spec.get("chartRef").and_then(|reference| self.find(reference))
-        else {
-            return Vec::new();
-        };
-        let mut releases = match (source.find("spec.url"), source.get("spec")) {
-            (Some(url), _) => self.file.charts(url, None, revision(&source)),
-            (None, Some(chart)) => self.charts_of_template(chart),
+/// Each cluster may have its own copy of the object. Those that differ give a release each.
+fn of_reference(scope: &Scope, reference: &Node) -> Vec<Release> {
+    let sources = scope.find_all(reference);
+    let Some(name) = reference.get("name") else { return Vec::new() };
+    let mut names = [name.as_str(), scope.object.find_str("metadata.name")].into_iter().flatten();
+    if sources.is_empty() && names.any(mentions_ray) {
+        let cause = "the object that names this release's chart is not in the repository";
+        let help = "commit it, or list the release in raychart.yaml";
+        return vec![scope.file.unchecked(cause, help, &name.origin)];
+    }
+    let mut releases: Vec<Release> = Vec::new();
+    for (path, source) in &sources {
+        let found = match (source.find("spec.url"), source.get("spec")) {
+            (Some(url), _) => scope.file.charts(url, None, revision(source)),
+            (None, Some(template)) => of_template(scope, template),
             (None, None) => Vec::new(),
         };
-        for release in &mut releases {
-            release.anchor =
-                spec.find("chartRef.name").and_then(|name| name.origin.span().cloned());
+        for mut release in found {
+            release.anchor = name.origin.span().cloned();
+            release.needs_listing |= sources.len() > 1;
             release.inputs.push(path.clone());
-        }
-        releases
-    }
-
-    fn charts_of_template(&self, chart: &Node) -> Vec<Release> {
-        let Some(reference) = chart.get("chart") else { return Vec::new() };
-        let root = &self.file.repository.root;
-        let git = chart
-            .get("sourceRef")
-            .filter(|source| source.find_str("kind") == Some("GitRepository"));
-        let folder = git.and(reference.as_str()).map(|path| paths::join(root, path));
-        let mut releases = self.file.charts(reference, folder.as_deref(), chart.get("version"));
-        for release in &mut releases {
-            let is_local = release.is_copy || release.nest.is_some();
-            if let Some(git) = git.filter(|_| !is_local) {
-                let source = self.find(git);
-                let unknown = Stated {
-                    text: "the GitRepository's branch".into(),
-                    origin: git.origin.clone(),
-                };
-                release.version =
-                    Stated::of(source.as_ref().and_then(|(_, source)| revision(source)))
-                        .or(Some(unknown));
-                release.inputs.extend(source.map(|(path, _)| path));
-            }
-            for mention in chart.find_items("valuesFiles") {
-                match mention.as_str().unwrap_or_default() {
-                    written if is_local => {
-                        self.file.add_file(release, &paths::join(root, written), mention)
-                    }
-                    written if paths::file_name(Path::new(written)) == "values.yaml" => {}
-                    written => release
-                        .layers
-                        .push(Layer::hidden(format!("the remote file {written}"), &mention.origin)),
-                }
+            let chart = |release: &Release| {
+                (
+                    release.stated_chart,
+                    release.version.clone().map(|version| version.text),
+                    release.nest.as_ref().map(|nest| nest.path()),
+                )
+            };
+            match releases.iter_mut().find(|other| chart(other) == chart(&release)) {
+                Some(same) => same.inputs.push(path.clone()),
+                None => releases.push(release),
             }
         }
-        releases
     }
-
-    fn add_values(&self, release: &mut Release, spec: &Node) {
-        let mut targeted = Vec::new();
-        for reference in spec.find_items("valuesFrom") {
-            let [kind, name] =
-                ["kind", "name"].map(|field| reference.find_str(field).unwrap_or_default());
-            let hidden =
-                |what: &str| Layer::hidden(format!("{what} {kind} {name}"), &reference.origin);
-            let mut layers =
-                self.referenced(release, reference).unwrap_or_else(|| vec![hidden("the")]);
-            layers.extend(
-                self.file
-                    .repository
-                    .overlays()
-                    .regenerates(self.file.path, name)
-                    .then(|| hidden("an overlay's version of the")),
-            );
-            if reference.get("targetPath").is_some() {
-                targeted.extend(layers);
-            } else {
-                release.layers.extend(targeted.drain(..).chain(layers));
-            }
-        }
-        release.layers.extend(spec.get("values").cloned().map(Layer::of_node));
-        release.layers.extend(targeted);
-    }
-
-    fn referenced(&self, release: &mut Release, reference: &Node) -> Option<Vec<Layer>> {
-        let target = reference.get("targetPath");
-        let Some((path, data)) = self.data(reference) else {
-            // Only the one value is out of reach.
-            let name = reference.find_str("name")?;
-            return target.map(|target| {
-                vec![set_layer(Kind::Literal, target, target, &format!("${{{name}}}"))]
-            });
-        };
-        release.inputs.push(path.clone());
-        Some(match (target, data) {
-            (None, Data::Inline(text)) => {
-                Layer::of_referenced(yaml::parse_embedded(&text), &reference.origin)
-            }
-            (None, Data::File) => {
-                Layer::of_referenced(self.file.repository.parse(&path)?, &reference.origin)
-            }
-            (Some(target), Data::File) => vec![self.file.set_file(release, target, &path)],
-            (Some(target), Data::Inline(value)) => {
-                let text = value.as_str()?;
-                let unquoted = ['"', '\'']
-                    .iter()
-                    .find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
-                let kind = match unquoted {
-                    _ if reference.get("literal").and_then(Node::as_bool) == Some(true) => {
-                        Kind::Literal
-                    }
-                    Some(_) => Kind::Text,
-                    None => Kind::Typed,
-                };
-                vec![set_layer(
-                    kind,
-                    target,
-                    &value,
-                    unquoted.filter(|_| kind == Kind::Text).unwrap_or(text),
-                )]
-            }
-        })
-    }
-
-    /// A key of a ConfigMap that is written out in the repository, or that Kustomize generates.
-    fn data(&self, reference: &Node) -> Option<(PathBuf, Data)> {
-        let name = reference
-            .find_str("name")
-            .filter(|_| reference.find_str("kind") == Some("ConfigMap"))?;
-        let key = reference.find_str("valuesKey").unwrap_or("values.yaml");
-        let written = self
-            .find(reference)
-            .and_then(|(path, map)| Some((path, Data::Inline(map.get("data")?.get(key)?.clone()))));
-        written.or_else(|| {
-            let generated =
-                self.file.repository.overlays().generated_file(self.file.path, name, key)?;
-            Some((generated, Data::File))
-        })
-    }
-
-    fn find(&self, reference: &Node) -> Option<(PathBuf, Node)> {
-        let namespace = reference.find_str("namespace").or(self.namespace);
-        let is_it = |object: &Node| {
-            let own = object.find_str("metadata.namespace");
-            object.find_str("kind") == reference.find_str("kind")
-                && object.find_str("metadata.name") == reference.find_str("name")
-                && (own.is_none() || namespace.is_none() || own == namespace)
-        };
-        if let Some(beside) = self.file.documents.iter().find(|object| is_it(object)) {
-            return Some((self.file.path.to_owned(), beside.clone()));
-        }
-        let elsewhere = self.file.repository.referable().iter().filter(|(_, object)| is_it(object));
-        closest(self.file.path, elsewhere.cloned())
-    }
+    releases
 }
 
-enum Data {
-    Inline(Node),
-    File,
+fn of_template(scope: &Scope, template: &Node) -> Vec<Release> {
+    let Some(reference) = template.get("chart") else { return Vec::new() };
+    let git =
+        template.get("sourceRef").filter(|source| source.find_str("kind") == Some("GitRepository"));
+    let folder =
+        git.and(reference.as_str()).map(|path| paths::join(&scope.file.repository.root, path));
+    let mut releases = scope.file.charts(reference, folder.as_deref(), template.get("version"));
+    for release in &mut releases {
+        if release.own_file.is_some() {
+            replace_defaults(scope.file, release, template);
+            continue;
+        }
+        if let Some(git) = git {
+            let source = scope.find(git);
+            let unknown =
+                Stated { text: "the GitRepository's branch".into(), origin: git.origin.clone() };
+            release.version = Stated::of(source.as_ref().and_then(|(_, source)| revision(source)))
+                .or(Some(unknown));
+            release.inputs.extend(source.map(|(path, _)| path));
+        }
+        for mention in template.find_items("valuesFiles") {
+            let written = mention.as_str().unwrap_or_default();
+            if paths::file_name(Path::new(written)) != "values.yaml" {
+                release
+                    .layers
+                    .push(Layer::hidden(format!("the remote file {written}"), &mention.origin));
+            }
+        }
+    }
+    releases
+}
+
+/// `valuesFiles` take the place of a local chart's `values.yaml`.
+fn replace_defaults(file: &Declaration, release: &mut Release, template: &Node) {
+    let mentions = template.find_items("valuesFiles");
+    if mentions.is_empty() {
+        return;
+    }
+    release.layers.retain(|layer| match layer {
+        Layer::Values(Node { origin, .. }) | Layer::Unreadable(yaml::Error { origin, .. }) => {
+            origin.span().is_none_or(|span| span.source.path != release.own_file)
+        }
+        _ => !matches!(layer, Layer::EndOfChart),
+    });
+    let may_be_missing =
+        template.get("ignoreMissingValuesFiles").and_then(Node::as_bool) == Some(true);
+    for mention in mentions {
+        let path = paths::join(&file.repository.root, mention.as_str().unwrap_or_default());
+        if !may_be_missing || file.repository.files.is_file(&path) {
+            file.add_file(release, &path, mention);
+        }
+    }
+    release.layers.push(Layer::EndOfChart);
+}
+
+fn add_values(scope: &Scope, release: &mut Release, spec: &Node) {
+    // Flux builds every file with Kustomize.
+    let inline = spec.get("values").map(yaml_1_2);
+    let (mut below, mut above) = (Vec::new(), Vec::new());
+    for reference in spec.find_items("valuesFrom") {
+        let [kind, name] =
+            ["kind", "name"].map(|field| reference.find_str(field).unwrap_or_default());
+        let hidden = |what: &str| Layer::hidden(format!("{what} {kind} {name}"), &reference.origin);
+        let mut layers =
+            referenced(scope, release, reference).unwrap_or_else(|| vec![hidden("the")]);
+        layers.extend(scope.is_overlaid(reference).then(|| hidden("an overlay's version of the")));
+        let target = layers.iter().find_map(|layer| match layer {
+            Layer::Set(assignments) => assignments.first(),
+            _ => None,
+        });
+        let leads_into_inline = target
+            .zip(inline.as_ref())
+            .is_some_and(|(target, inline)| holds(inline, &target.key, &below));
+        if leads_into_inline { &mut above } else { &mut below }.extend(layers);
+    }
+    release.layers.extend(below.into_iter().chain(inline.map(Layer::of_node)).chain(above));
+}
+
+/// Whether a `targetPath` overrides `values`, or is written into them. Flux merges those last, so
+/// it then beats later entries too.
+fn holds(inline: &Node, target: &Key, earlier: &[Layer]) -> bool {
+    let earlier = fold(earlier);
+    let mut parents = std::iter::successors(Some(target.clone()), |key| {
+        Some(key.parent()).filter(|_| !key.is_root())
+    });
+    inline.at(target).is_some()
+        || parents.any(|key| {
+            inline.at(&key).is_some_and(|own| {
+                own.is_list() || (own.is_map() && !earlier.at(&key).is_some_and(Node::is_map))
+            })
+        })
+}
+
+fn referenced(scope: &Scope, release: &mut Release, reference: &Node) -> Option<Vec<Layer>> {
+    let target = reference.get("targetPath");
+    let Some((path, data)) = scope.data(reference) else {
+        // Only the one value is out of reach.
+        let name = reference.find_str("name")?;
+        return target
+            .map(|target| vec![set_layer(Kind::Literal, target, target, &format!("${{{name}}}"))]);
+    };
+    release.inputs.push(path.clone());
+    Some(match (target, data) {
+        (None, Data::Inline(text)) => {
+            Layer::of_referenced(yaml::parse_embedded(&text), &reference.origin)
+        }
+        (None, Data::File) => {
+            Layer::of_referenced(scope.file.repository.parse(&path)?, &reference.origin)
+        }
+        (Some(target), Data::File) => vec![scope.file.set_file(release, target, &path)],
+        (Some(target), Data::Inline(value)) => {
+            let text = value.as_str()?;
+            let unquoted =
+                ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+            let kind = match unquoted {
+                _ if reference.get("literal").and_then(Node::as_bool) == Some(true) => {
+                    Kind::Literal
+                }
+                Some(_) => Kind::Text,
+                None => Kind::Typed,
+            };
+            vec![set_layer(
+                kind,
+                target,
+                &value,
+                unquoted.filter(|_| kind == Kind::Text).unwrap_or(text),
+            )]
+        }
+    })
 }
 
 fn revision(source: &Node) -> Option<&Node> {

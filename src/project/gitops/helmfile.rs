@@ -1,61 +1,66 @@
 //! A helmfile's releases. Lowest first: `values` in order, `secrets`, `set`, then `setString`.
 
-use super::{Declaration, set_layer};
+use std::path::PathBuf;
+
+use super::helmfile_state::State;
+use super::{Declaration, local_chart, mentions_ray, set_layer, template, yaml_1_2};
 use crate::files::paths;
+use crate::finding::Key;
 use crate::project::set::Kind;
 use crate::project::{Layer, Release, Standing, Stated};
 use crate::yaml::Node;
 
 pub(super) fn releases(file: &Declaration, helmfile: &Node) -> Vec<Release> {
-    let entries = helmfile.find_items("releases").iter();
-    entries.flat_map(|entry| of_entry(file, helmfile, &inherited(helmfile, entry))).collect()
+    let state = State::of(file);
+    helmfile.find_items("releases").iter().flat_map(|entry| of_entry(file, &state, entry)).collect()
 }
 
-/// An entry over the templates that it inherits from.
-fn inherited(helmfile: &Node, entry: &Node) -> Node {
-    let parents = entry.find_items("inherit").iter().filter_map(|inherit| {
-        let template = helmfile.get("templates")?.get(inherit.find_str("template")?)?;
-        let excepted = |name: &str| {
-            inherit.find_items("except").iter().any(|field| field.as_str() == Some(name))
-        };
-        let kept = template.entries().iter().filter(|field| !excepted(&field.name));
-        Some(Node::map(kept.cloned().collect(), template.origin.clone()))
-    });
-    parents.fold(entry.clone(), |own, parent| {
-        let mut merged = parent.merged(&own);
-        for list in ["values", "secrets", "set", "setString"] {
-            let joined = [parent.find_items(list), own.find_items(list)].concat();
-            merged.set(&crate::finding::Key::of(list), Node::list(joined, own.origin.clone()));
-        }
-        merged
-    })
-}
-
-fn of_entry(file: &Declaration, helmfile: &Node, entry: &Node) -> Vec<Release> {
-    let Some(reference) = entry.get("chart") else { return Vec::new() };
+fn of_entry(file: &Declaration, state: &State, written: &Node) -> Vec<Release> {
+    let (entry, missing) = state.inherited(written);
+    let entry = &with_own_fields(entry, state);
+    let Some(reference) = entry.get("chart") else {
+        let template = missing.first().filter(|name| {
+            [entry.find_str("name"), name.as_str()].into_iter().flatten().any(mentions_ray)
+        });
+        let (cause, help) = (
+            "its chart is in a template that raychart cannot read",
+            "name the chart in the release",
+        );
+        return template
+            .map(|name| file.unchecked(cause, help, &name.origin))
+            .into_iter()
+            .collect();
+    };
     let folder = reference.as_str().map(|path| paths::join(file.folder(), path));
     let mut releases = file.charts(reference, folder.as_deref(), entry.get("version"));
     for release in &mut releases {
         release.stated_name = Stated::of(entry.get("name"));
-        release.stated_namespace = Stated::of(helmfile.get("namespace").or(entry.get("namespace")));
+        release.stated_namespace =
+            Stated::of(state.setting("namespace").or(entry.get("namespace")));
         release.destination = entry.find_str("kubeContext").map(str::to_owned);
-        if entry.get("installed").and_then(Node::as_bool) == Some(false) {
+        release.inputs.extend_from_slice(&state.bases);
+        // Only a chart that the release or its own template names had a snapshot from the start.
+        release.needs_listing |= reference
+            .origin
+            .span()
+            .is_some_and(|span| span.source.path.as_deref() != Some(file.path));
+        if release.own_file.is_none() {
+            settle_version(file, state, release);
+        }
+        if entry.get("installed").and_then(Node::as_bool) == Some(false)
+            || entry.find_str("condition").is_some_and(|condition| state.switches_off(condition))
+        {
             release.standing = Standing::Off;
         }
-        for name in entry.find_items("inherit").iter().filter_map(|inherit| inherit.get("template"))
-        {
-            let template = name.as_str().unwrap_or_default();
-            if helmfile.get("templates").and_then(|templates| templates.get(template)).is_none() {
-                release.layers.push(Layer::hidden(
-                    format!("the template {template} of another file"),
-                    &name.origin,
-                ));
-            }
+        for name in &missing {
+            let what =
+                format!("the template {} of another file", name.as_str().unwrap_or_default());
+            release.layers.push(Layer::hidden(what, &name.origin));
         }
         for values in entry.find_items("values") {
             match values.as_str() {
                 Some(path) => file.add_file(release, &paths::join(file.folder(), path), values),
-                None => release.layers.push(Layer::of_node(values.clone())),
+                None => release.layers.push(Layer::of_node(yaml_1_2(values))),
             }
         }
         let present = |fields: &'static [&str]| {
@@ -64,7 +69,7 @@ fn of_entry(file: &Declaration, helmfile: &Node, entry: &Node) -> Vec<Release> {
                 .filter_map(|field| entry.entry(field))
                 .filter(|field| !field.node.is_empty())
         };
-        for field in present(&["valuesTemplate", "secrets", "setTemplate"]) {
+        for field in present(&["valuesTemplate", "secrets", "setTemplate", "env"]) {
             release.layers.push(Layer::hidden(format!("helmfile's {}", field.name), &field.origin));
         }
         add_settings(file, release, entry);
@@ -73,8 +78,70 @@ fn of_entry(file: &Declaration, helmfile: &Node, entry: &Node) -> Vec<Release> {
         {
             release.layers.push(Layer::patch(format!("helmfile's {}", field.name), &field.origin));
         }
+        let renderer = state.setting("helmDefaults.postRenderer");
+        release
+            .layers
+            .extend(renderer.map(|node| Layer::patch("helmfile's postRenderer", &node.origin)));
     }
     releases
+}
+
+/// Fills in `{{ .Release.Name }}` and the like, where helmfile does.
+fn with_own_fields(mut entry: Node, state: &State) -> Node {
+    const PARAMETERS: [(&str, &str); 5] = [
+        ("name", "Name"),
+        ("namespace", "Namespace"),
+        ("chart", "Chart"),
+        ("version", "Version"),
+        ("labels", "Labels"),
+    ];
+    // A file that is a template itself guards these from its first pass.
+    let unguarded = |node: &Node| {
+        let text = node.as_str().filter(|text| text.contains("{{`"))?;
+        Some(Node::text(text.replace("{{`", "").replace("`}}", ""), node.origin.clone()))
+    };
+    // One field can use another, so each is tried as often as there are fields.
+    for _ in PARAMETERS {
+        let mut parameters = Node::default();
+        for (field, name) in PARAMETERS {
+            let shared = state.setting("namespace").filter(|_| field == "namespace");
+            parameters.set(
+                &Key::of("Release").child(name),
+                shared.or(entry.get(field)).cloned().unwrap_or_default(),
+            );
+        }
+        let filled = |node: &Node| {
+            let node = unguarded(node).unwrap_or(node.clone());
+            let text = template::filled(&node, &parameters)
+                .as_str()
+                .filter(|_| node.as_str().is_some_and(|text| text.contains("{{")))?
+                .to_owned();
+            Some(Node::text(text, node.origin))
+        };
+        let fields = PARAMETERS.iter().map(|(field, _)| Key::of(field));
+        let paths =
+            (0..entry.find_items("values").len()).map(|index| Key::of("values").item(index));
+        for key in fields.chain(paths) {
+            if let Some(node) = entry.at(&key).and_then(filled) {
+                entry.set(&key, node);
+            }
+        }
+    }
+    entry
+}
+
+fn settle_version(file: &Declaration, state: &State, release: &mut Release) {
+    let beside = || {
+        let name = paths::file_name(file.path).trim_end_matches(".gotmpl");
+        PathBuf::from(name).with_extension("lock")
+    };
+    let named = state.setting("lockFilePath").and_then(Node::as_str).map(PathBuf::from);
+    let path = paths::join(file.folder(), named.unwrap_or_else(beside));
+    let Some(lock) = file.repository.first_document(&path) else { return };
+    let range = release.version.as_ref().map_or("*", |version| &version.text);
+    release.version =
+        local_chart::locked(&lock, release.kind(), Some(range)).or(release.version.take());
+    release.inputs.push(path);
 }
 
 fn add_settings(file: &Declaration, release: &mut Release, entry: &Node) {

@@ -4,10 +4,12 @@ mod application_set;
 mod argo;
 mod controller;
 mod flux;
+mod flux_scope;
 mod generators;
 mod hcl;
 mod helm_command;
 mod helmfile;
+mod helmfile_state;
 mod kustomize;
 pub(super) mod local_chart;
 mod program;
@@ -25,7 +27,7 @@ use super::{Deployer, Layer, Release, Standing, Stated};
 use crate::catalog::Chart;
 use crate::files::paths;
 use crate::finding::Origin;
-use crate::yaml::{self, Node};
+use crate::yaml::{self, Entry, Node};
 
 pub use controller::{Controller, ReferencedFile, Tool};
 pub use program::Program;
@@ -53,6 +55,9 @@ impl Declaration<'_> {
                 application_set::releases(self, object)
             }
             (Some("helm.toolkit.fluxcd.io"), Some("HelmRelease")) => flux::releases(self, object),
+            (Some("builtin"), Some("HelmChartInflationGenerator")) => {
+                kustomize::of_generator(self, object)
+            }
             _ if object.get("helmCharts").is_some() => kustomize::releases(self, object),
             _ if paths::file_name(self.path) == local_chart::CHART_FILE => {
                 local_chart::releases(self.repository, self.folder())
@@ -154,12 +159,44 @@ fn set_layer(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Layer {
     Layer::of_assignments(set::parse_pair(kind, name, value, value_text), &argument, &name.origin)
 }
 
+/// Values as Kustomize and helmfile hand them on: to YAML 1.2, `yes` and `on` are text, and they
+/// quote them.
+fn yaml_1_2(values: &Node) -> Node {
+    let is_old_word = |text: &str| matches!(yaml::Type::of_plain(text), Some(yaml::Type::Bool(flag)) if !text.eq_ignore_ascii_case(&flag.to_string()));
+    if values.is_list() {
+        return Node::list(values.items().iter().map(yaml_1_2).collect(), values.origin.clone());
+    }
+    if !values.is_map() {
+        let word = values.as_str().filter(|text| is_old_word(text));
+        return word.map_or(values.clone(), |text| Node::text(text, values.origin.clone()));
+    }
+    let entries = values.entries().iter().map(|entry| {
+        // A name counts as unquoted only while its span holds just the name.
+        let start = entry.origin.span().filter(|_| is_old_word(&entry.name));
+        let start = start
+            .map(|span| Origin::Written(span.source.span(span.range().start..span.range().start)));
+        Entry {
+            origin: start.unwrap_or(entry.origin.clone()),
+            node: yaml_1_2(&entry.node),
+            ..entry.clone()
+        }
+    });
+    Node::map(entries.collect(), values.origin.clone())
+}
+
 /// Whether a file's text could hold a declaration that leads to one of our charts.
 pub fn may_declare(text: &str) -> bool {
     mentions_chart(text)
-        || ["argoproj.io/", "helm.toolkit.fluxcd.io/", "helmCharts:", "releases:", "dependencies:"]
-            .iter()
-            .any(|word| text.contains(word))
+        || [
+            "argoproj.io/",
+            "helm.toolkit.fluxcd.io/",
+            "helmCharts:",
+            "HelmChartInflationGenerator",
+            "releases:",
+            "dependencies:",
+        ]
+        .iter()
+        .any(|word| text.contains(word))
 }
 
 /// Whether a name or a path has Ray as one of its words.

@@ -1,15 +1,17 @@
 //! What Kustomize, by itself or under Flux, does to the files that it builds.
 
+mod naming;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::repository::{Repository, closest};
-use super::{Layer, Release, Stated};
+use super::{Layer, Release};
 use crate::catalog::Chart;
 use crate::files::paths;
 use crate::yaml::Node;
 
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const PATCH_FIELDS: [&str; 6] = [
     "patches",
     "patchesStrategicMerge",
@@ -51,7 +53,9 @@ impl Overlays {
         for (index, overlay) in all.iter().enumerate() {
             let whole_folder =
                 overlay.node.find_str("path").map(|path| paths::join(&repository.root, path));
-            for member in overlay.listed(&["resources", "bases", "components"]).chain(whole_folder)
+            for member in overlay
+                .listed(&["resources", "bases", "components", "generators"])
+                .chain(whole_folder)
             {
                 builders.entry(member).or_default().push(index);
             }
@@ -68,7 +72,10 @@ impl Overlays {
     /// Adds a layer for each list of patches that may change the release, and their files.
     pub fn add_patches(&self, repository: &Repository, release: &mut Release) {
         let Some(path) = release.declared_in.clone() else { return };
-        let is_inflated = is_kustomization(&path);
+        let is_generated = self.listing(&path).any(|index| {
+            self.all[index].listed(&["generators"]).any(|generator| generator == path)
+        });
+        let is_inflated = is_kustomization(&path) || is_generated;
         let own_kind = [release.kind()];
         let is_object = is_inflated || release.manifest.is_some();
         let kinds: &[&str] = match (is_inflated, release.chart()) {
@@ -105,14 +112,39 @@ impl Overlays {
         }
     }
 
-    /// The namespace that a file's objects are given, where its builders agree on one.
-    pub fn namespace_of(&self, path: &Path) -> Option<Stated> {
-        let builders = self.builders_of(path);
-        let mut namespaces = builders.iter().filter_map(|builder| {
-            Stated::of(builder.node.get("namespace").or(builder.node.get("targetNamespace")))
-        });
-        let first = namespaces.next()?;
-        namespaces.all(|other| other.text == first.text).then_some(first)
+    /// The folder of the kustomization that lists a file.
+    pub fn listed_in(&self, path: &Path) -> Option<&Path> {
+        self.listing(path).next().map(|index| paths::folder_of(&self.all[index].path))
+    }
+
+    /// The files of the overlays that include a file, through however many others.
+    pub fn files_that_build(&self, path: &Path) -> impl Iterator<Item = &Path> {
+        self.builders_of(path).into_iter().map(|overlay| &*overlay.path)
+    }
+
+    /// Whether one build has both files.
+    pub fn build_together(&self, one: &Path, other: &Path) -> bool {
+        let others = self.builders_of(other);
+        self.builders_of(one)
+            .into_iter()
+            .any(|overlay| others.iter().any(|&it| std::ptr::eq(it, overlay)))
+    }
+
+    /// Whether an overlay of `user` may patch a ConfigMap.
+    pub fn patches_config_map(&self, repository: &Repository, user: &Path, name: &str) -> bool {
+        self.builders_of(user).into_iter().any(|builder| {
+            let mut patches = PATCH_FIELDS
+                .iter()
+                .filter(|&&field| field != "images")
+                .flat_map(|field| builder.node.find_items(field));
+            patches.any(|patch| {
+                builder.may_target(repository, patch, &["ConfigMap"], &|other| other == name)
+                    && (patch.get("target").is_some()
+                        || builder
+                            .text_of(repository, patch)
+                            .is_some_and(|text| text.contains(name)))
+            })
+        })
     }
 
     /// The file behind a key of a ConfigMap that is generated beside `user`, in the same build.
@@ -152,17 +184,7 @@ impl Overlays {
         let mut found: Vec<usize> = index_of(&|own| own == path).into_iter().collect();
         let mut pending = vec![path];
         while let Some(member) = pending.pop() {
-            let as_folder = member.parent().filter(|_| is_kustomization(member));
-            let listing = [Some(member), as_folder]
-                .into_iter()
-                .flatten()
-                .filter_map(|name| self.builders.get(name))
-                .flatten();
-            // Flux builds everything below its path.
-            let above = member.ancestors().filter_map(|folder| self.builders.get(folder)).flatten();
-            for &index in
-                listing.chain(above.filter(|&&index| !is_kustomization(&self.all[index].path)))
-            {
+            for index in self.listing(member).chain(self.above(member)) {
                 if !found.contains(&index) {
                     found.push(index);
                     pending
@@ -179,13 +201,30 @@ impl Overlays {
         found.dedup();
         found.into_iter().map(|index| &self.all[index]).collect()
     }
+
+    /// The overlays that name a file, or the folder of a kustomization.
+    fn listing(&self, member: &Path) -> impl Iterator<Item = usize> {
+        let as_folder = member.parent().filter(|_| is_kustomization(member));
+        let names = [Some(member), as_folder].into_iter().flatten();
+        names.filter_map(|name| self.builders.get(name)).flatten().copied()
+    }
+
+    /// Flux builds everything below its path.
+    fn above(&self, member: &Path) -> impl Iterator<Item = usize> {
+        let builders = member.ancestors().filter_map(|folder| self.builders.get(folder)).flatten();
+        builders.copied().filter(|&index| self.all[index].is_of_flux())
+    }
 }
 
-fn is_kustomization(path: &Path) -> bool {
+pub fn is_kustomization(path: &Path) -> bool {
     FILE_NAMES.contains(&paths::file_name(path))
 }
 
 impl Overlay {
+    fn is_of_flux(&self) -> bool {
+        !is_kustomization(&self.path)
+    }
+
     fn resolve(&self, path: &str) -> PathBuf {
         paths::join(paths::folder_of(&self.path), path)
     }
@@ -222,7 +261,12 @@ impl Overlay {
             return target.find_str("kind").is_none_or(|kind| is_pattern(kind) || has_kind(kind))
                 && target.find_str("name").is_none_or(|name| is_pattern(name) || has_name(name));
         }
-        let file = self.file_of(patch).and_then(|path| repository.text(&path)?.ok());
-        patch.find_str("patch").or(file.as_ref().map(|file| &*file.text)).is_none_or(has_kind)
+        self.text_of(repository, patch).is_none_or(|text| has_kind(&text))
+    }
+
+    fn text_of(&self, repository: &Repository, patch: &Node) -> Option<String> {
+        let inline = patch.find_str("patch").or(patch.as_str().filter(|text| text.contains('\n')));
+        let of_file = || Some(repository.text(&self.file_of(patch)?)?.ok()?.text.clone());
+        inline.map(str::to_owned).or_else(of_file)
     }
 }
