@@ -12,7 +12,7 @@ use crate::failure::Result;
 use crate::files::{self, Comparison, Files, paths};
 use crate::finding::{Finding, Severity};
 use crate::project::{Overrides, Release, Workspace};
-use crate::report::{github, gitlab, human, json, sarif};
+use crate::report::{Coverage, github, gitlab, human, json, sarif};
 use crate::rules::{self, Settings};
 use crate::{fix, pods};
 
@@ -83,15 +83,25 @@ impl Check {
             if self.fix {
                 self.apply_fixes(&workspace, scope, &settings, console)?;
             }
-            let own = self.releases(&workspace, scope)?;
+            let own = workspace.built(self.releases(&workspace, scope)?, self.flags.no_tools);
+            let own = select::only(own, self.flags.only.as_deref())?;
             findings.extend(rules::check_all(&own, &settings));
             releases.extend(own);
         }
-        findings.retain(|finding| !self.changed || finding.severity > Severity::Note);
+        let is_deleted = |path: &PathBuf| self.paths.contains(path) && !files.is_file(path);
+        let bereft = releases.iter().filter(|release| release.inputs.iter().any(is_deleted));
+        let bereft: HashSet<_> = bereft.map(|release| Some(&release.id)).collect();
+        findings.retain(|finding| {
+            let is_loss =
+                rules::is_about_a_gap(finding) && bereft.contains(&finding.release.as_ref());
+            !self.changed || finding.severity > Severity::Note || is_loss
+        });
         if self.fix {
             findings.iter_mut().for_each(fix::explain_refusal);
         }
-        if let ([release], false) = (&releases[..], self.changed) {
+        if let ([release], false) = (&releases[..], self.changed)
+            && !release.is_unchecked()
+        {
             select::remark_assumptions(release, console);
         }
         self.report(files, &releases, &findings, console);
@@ -101,6 +111,7 @@ impl Check {
 
     fn releases(&self, workspace: &Workspace, scope: &Scope) -> Result<Vec<Release>> {
         let overrides = self.flags.overrides(workspace)?;
+        let mut search = select::Search::new(workspace);
         let mut releases = match &scope.paths[..] {
             _ if self.changed => scope.touched(workspace, &self.paths)?,
             [] if self.flags.stand_alone() && !overrides.inputs.is_empty()
@@ -108,16 +119,16 @@ impl Check {
             {
                 vec![select::of_flags()]
             }
-            [] => at(workspace, Path::new("."), &overrides)?,
+            [] => at(&mut search, Path::new("."), &overrides)?,
             paths => paths
                 .iter()
-                .map(|path| at(workspace, path, &overrides))
+                .map(|path| at(&mut search, path, &overrides))
                 .collect::<Result<Vec<_>>>()?
                 .concat(),
         };
         let mut seen = HashSet::new();
         releases.retain(|release| seen.insert(release.id.clone()));
-        let mut releases = select::only(releases, self.flags.only.as_deref())?;
+        let mut releases = select::leading_to(releases, self.flags.only.as_deref())?;
         releases.iter_mut().for_each(|release| release.apply(&overrides));
         releases.retain(|release| !release.is_off());
         Ok(releases)
@@ -132,12 +143,13 @@ impl Check {
     ) -> Result<()> {
         let select = |files: &dyn Files, edited: &[PathBuf]| {
             let workspace = Workspace::nearest(files, &scope.folder)?;
-            let chosen = self.releases(&workspace, scope)?;
+            let mut chosen = self.releases(&workspace, scope)?;
+            chosen.retain(|release| release.recipe.is_none());
             let mut others = Vec::new();
             for folder in edited.iter().map(|path| paths::folder_of(path)).collect::<HashSet<_>>() {
                 others.extend(workspace.around(folder)?);
             }
-            others.retain(|other| !other.is_stray());
+            others.retain(|other| !other.is_stray() && other.recipe.is_none());
             others.sort_by(|a, b| a.id.cmp(&b.id));
             others.dedup_by(|a, b| a.id == b.id);
             Ok(fix::Selection { chosen, others })
@@ -169,33 +181,33 @@ impl Check {
         findings: &[Finding],
         console: &mut Console,
     ) {
-        let checked = releases.iter().filter(|release| !release.is_unchecked()).count();
+        let coverage = Coverage::of(files, releases);
         console.out += &match self.format {
             Format::Human => findings
                 .iter()
                 .map(|finding| human::finding(finding, releases.len() > 1, console.out_palette))
                 .collect(),
-            Format::Json => json::text(&serde_json::json!({"findings": json::findings(findings)})),
+            Format::Json => json::text(&json::check(&coverage, findings)),
             Format::Github => github::annotations(files, findings),
             Format::Gitlab => json::text(&gitlab::report(files, releases, findings)),
             Format::Sarif => json::text(&sarif::log(files, releases, findings)),
         };
         match self.format {
             _ if self.changed => {}
-            Format::Human | Format::Github => console.say(&human::summary(checked, findings)),
+            Format::Human | Format::Github => console.say(&human::summary(&coverage, findings)),
             Format::Json | Format::Gitlab | Format::Sarif => {
-                console.remark(&human::summary(checked, findings))
+                console.remark(&human::summary(&coverage, findings))
             }
         }
     }
 }
 
 /// In a folder, `--chart` picks among what is found.
-fn at(workspace: &Workspace, typed: &Path, overrides: &Overrides) -> Result<Vec<Release>> {
+fn at(search: &mut select::Search, typed: &Path, overrides: &Overrides) -> Result<Vec<Release>> {
+    let workspace = search.workspace;
     let path = workspace.files.absolute(typed);
     let is_folder = workspace.files.is_folder(&path);
-    let mut releases =
-        if is_folder { workspace.around(&path)? } else { workspace.of_file(typed)? };
+    let mut releases = if is_folder { workspace.around(&path)? } else { search.of_file(typed)? };
     pods::infer_operators(&mut releases);
     if is_folder {
         let is_inside = |release: &Release| {

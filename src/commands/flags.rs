@@ -1,6 +1,7 @@
 //! The flags that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
@@ -53,8 +54,8 @@ pub struct SiteFlags {
     /// The operator's version [default: its chart's, or the cluster chart's]
     #[arg(long, value_name = "VERSION", value_parser = version)]
     operator_version: Option<Version>,
-    /// The namespace's ResourceQuota, LimitRange and Namespace objects
-    #[arg(long, value_name = "FILE")]
+    /// A file or folder of the namespace's ResourceQuota, LimitRange and Namespace objects
+    #[arg(long, value_name = "PATH")]
     policy: Vec<PathBuf>,
 }
 
@@ -70,6 +71,9 @@ pub struct ReleaseFlags {
     /// Pick a release by its id, where a file or the project has several
     #[arg(long, value_name = "ID")]
     pub only: Option<String>,
+    /// Start neither helm nor kustomize, and leave what needs them unchecked
+    #[arg(long)]
+    pub no_tools: bool,
     #[command(flatten)]
     pub values: LayerFlags,
     #[command(flatten)]
@@ -107,7 +111,7 @@ impl ReleaseFlags {
             policies: site
                 .policy
                 .iter()
-                .map(|path| PolicyFile::read(&files.named_text(path)?))
+                .map(|path| PolicyFile::at(files, path).map(Arc::new))
                 .collect::<Result<_>>()?,
             ..Overrides::default()
         };

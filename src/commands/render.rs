@@ -123,7 +123,13 @@ impl Template {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
         let Self { name, chart, output, values, site, .. } = self;
         let workspace = Workspace::without_config(files);
-        let flags = ReleaseFlags { chart: Some(chart), release: name, only: None, values, site };
+        let flags = ReleaseFlags {
+            chart: Some(chart),
+            release: name,
+            values,
+            site,
+            ..ReleaseFlags::default()
+        };
         output.render(&workspace, &select::one(&workspace, None, &flags)?, console)
     }
 }

@@ -50,6 +50,7 @@ impl Scope {
         if config.is_none_or(|config| !changed.contains(&*config.path)) {
             releases.retain(|release| release.files_used().any(|path| changed.contains(path)));
         }
+        releases.iter_mut().for_each(|release| release.vouch_for(&changed));
         let mut homes = Homes::of(files);
         releases.retain(|release| {
             config.is_some_and(|config| config.lists(&release.id))

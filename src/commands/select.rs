@@ -1,6 +1,8 @@
 //! Narrows what the files offer to the releases that a command is about.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
 
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict};
@@ -9,14 +11,63 @@ use crate::files::Files;
 use crate::finding::Finding;
 use crate::finding::wording::{all_of, one_of};
 use crate::pods;
-use crate::project::{Pin, Release, Workspace};
+use crate::project::{Found, Pin, Release, Workspace};
 use crate::rules::{self, Examined, Settings, Subject};
+
+/// Finds what uses the files that the user names, with one search for all that are near each other.
+pub struct Search<'a> {
+    pub workspace: &'a Workspace<'a>,
+    found: HashMap<PathBuf, Found>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(workspace: &'a Workspace<'a>) -> Self {
+        Self { workspace, found: HashMap::new() }
+    }
+
+    pub fn of_file(&mut self, typed: &Path) -> Result<Vec<Release>> {
+        let Some(scope) = self.workspace.scope_of(typed) else {
+            return self.workspace.of_file(typed);
+        };
+        let found = match self.found.entry(scope) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let found = self.workspace.search(new.key(), &[])?;
+                new.insert(found)
+            }
+        };
+        self.workspace.of_file_among(typed, found)
+    }
+}
 
 /// The release of a command that takes `[VALUES]`, with the flags applied.
 pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -> Result<Release> {
-    let mut releases = match values {
-        Some(path) => {
-            let mut releases = workspace.of_file(path)?;
+    let of_file = values.map(|path| workspace.of_file(path)).transpose()?;
+    one_of_these(workspace, values.zip(of_file), flags)
+}
+
+/// `one`, where a file that a single release uses stands for that release.
+fn one_as_deployed(
+    workspace: &Workspace,
+    values: Option<&Path>,
+    flags: &ReleaseFlags,
+) -> Result<Release> {
+    let users = values.map(|path| Search::new(workspace).of_file(path)).transpose()?;
+    let users = users.filter(|users| users.len() == 1 || flags.only.is_some());
+    match users {
+        Some(_) => one_of_these(workspace, values.zip(users), flags),
+        None => one(workspace, values, flags),
+    }
+}
+
+fn one_of_these(
+    workspace: &Workspace,
+    of_file: Option<(&Path, Vec<Release>)>,
+    flags: &ReleaseFlags,
+) -> Result<Release> {
+    let values = of_file.as_ref().map(|&(path, _)| path);
+    let mut releases = match of_file {
+        Some((path, mut releases)) => {
             narrow_by_layers(workspace, &mut releases, path, flags);
             releases
         }
@@ -27,12 +78,19 @@ pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -
             .unwrap_or_else(|| vec![of_flags()]),
     };
     pods::infer_operators(&mut releases);
-    let mut releases = only(releases, flags.only.as_deref())?;
+    let mut releases = leading_to(releases, flags.only.as_deref())?;
     if releases.len() > 1 {
         releases.retain(|release| flags.chart.is_none_or(|chart| release.is_of(chart)));
     }
+    if flags.only.is_none() && releases.iter().any(Release::has_snapshot) {
+        // A file that held one release goes on doing so as raychart learns to read more.
+        releases.retain(Release::has_snapshot);
+    }
+    let overrides = flags.overrides(workspace)?;
+    releases.iter_mut().for_each(|release| release.apply(&overrides));
+    let releases = only(workspace.built(releases, flags.no_tools), flags.only.as_deref())?;
     let holder = values.map_or("the project".into(), |path| path.display().to_string());
-    let mut release = match <[Release; 1]>::try_from(releases) {
+    let release = match <[Release; 1]>::try_from(releases) {
         Ok([release]) => release,
         Err(none) if none.is_empty() => {
             return Err(Failure::new(format!("{holder} holds no Ray release")).help(
@@ -44,7 +102,6 @@ pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -
                 .help(format!("pick one with --only {}", one_of(ids(&several)))));
         }
     };
-    release.apply(&flags.overrides(workspace)?);
     require_known(&release)?;
     Ok(release)
 }
@@ -69,11 +126,27 @@ fn narrow_by_layers(
     }
 }
 
+/// `only`, before Helm and Kustomize have run and given each of their objects an id.
+pub fn leading_to(mut releases: Vec<Release>, id: Option<&str>) -> Result<Vec<Release>> {
+    match only(releases.clone(), id) {
+        Err(_) if releases.iter().any(|release| release.recipe.is_some()) => {
+            releases.retain(|release| release.recipe.is_some());
+            Ok(releases)
+        }
+        chosen => chosen,
+    }
+}
+
 /// `--only` takes an id, or the part of one after its file.
 pub fn only(mut releases: Vec<Release>, id: Option<&str>) -> Result<Vec<Release>> {
     let Some(id) = id else { return Ok(releases) };
-    let tests: [fn(&Release) -> &str; 3] =
-        [|release| &release.id, Release::short_id, Release::name];
+    let tests: [fn(&Release) -> &str; 5] = [
+        |release| &release.id,
+        Release::parent_id,
+        Release::short_id,
+        |release| without_file(release.parent_id()),
+        Release::name,
+    ];
     let Some(test) =
         tests.into_iter().find(|test| releases.iter().any(|release| test(release) == id))
     else {
@@ -86,6 +159,10 @@ pub fn only(mut releases: Vec<Release>, id: Option<&str>) -> Result<Vec<Release>
     };
     releases.retain(|release| test(release) == id);
     Ok(releases)
+}
+
+fn without_file(id: &str) -> &str {
+    id.split_once(':').map_or(id, |(_, rest)| rest)
 }
 
 fn ids(releases: &[Release]) -> impl Iterator<Item = &str> {
@@ -141,7 +218,7 @@ pub(super) fn show(
     print: impl FnOnce(&Subject, &mut Console),
 ) -> Result<Verdict> {
     let workspace = Workspace::open(files)?;
-    let release = one(&workspace, values, flags)?;
+    let release = one_as_deployed(&workspace, values, flags)?;
     remark_assumptions(&release, console);
     let Examined { subject, findings } = examine(&workspace, &release)?;
     console.remark_findings(&findings);
@@ -157,8 +234,13 @@ pub fn has_errors(findings: &[Finding]) -> bool {
 
 /// Every release of the project. With a project file, a values file that it does not list is none.
 pub fn deployed(workspace: &Workspace) -> Result<Vec<Release>> {
-    let mut releases = workspace.within(&workspace.root, &[])?;
+    Ok(deployed_among(workspace, workspace.within(&workspace.root, &[])?))
+}
+
+pub fn deployed_among(workspace: &Workspace, mut releases: Vec<Release>) -> Vec<Release> {
     pods::infer_operators(&mut releases);
-    releases.retain(|release| !release.is_stray() || workspace.config.is_none());
-    Ok(releases)
+    releases.retain(|release| {
+        !release.is_stray() || release.recipe.is_some() || workspace.config.is_none()
+    });
+    releases
 }

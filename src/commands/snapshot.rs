@@ -7,7 +7,7 @@ use crate::failure::{Failure, Result};
 use crate::files::{Files, write};
 use crate::finding::wording::counted;
 
-use crate::project::{Release, Workspace};
+use crate::project::{Purpose, Release, Workspace};
 use crate::report::stale;
 use crate::review::snapshot::{self, Change, Plan};
 use crate::rules::{self, Settings, Subject};
@@ -26,13 +26,20 @@ pub struct Snapshot {
     /// Only this release, and remove no file
     #[arg(long, value_name = "ID")]
     only: Option<String>,
+    /// Start neither helm nor kustomize, and leave the snapshots that need them as they are
+    #[arg(long)]
+    no_tools: bool,
 }
 
 impl Snapshot {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        let workspace = Workspace::open(files)?;
-        let mut releases = select::deployed(&workspace)?;
-        releases.retain(|release| release.has_snapshot() && !release.is_off());
+        let workspace = Workspace { purpose: Purpose::Snapshots, ..Workspace::open(files)? };
+        let (mut releases, unlisted): (Vec<_>, Vec<_>) =
+            workspace.within(&workspace.root, &[])?.into_iter().partition(Release::has_snapshot);
+        releases = select::deployed_among(&workspace, releases);
+        releases.retain(|release| !release.is_off());
+        let releases =
+            workspace.built(select::leading_to(releases, self.only.as_deref())?, self.no_tools);
         let (known, passed_over): (Vec<_>, Vec<_>) = select::only(releases, self.only.as_deref())?
             .into_iter()
             .partition(Release::is_reviewable);
@@ -56,6 +63,9 @@ impl Snapshot {
             let name = id.split_once(':').map_or(id, |(_, name)| name);
             self.only.is_some()
                 || passed_over.iter().any(|release| release.id == id || release.short_id() == name)
+ || passed_over.iter().any(|release| release.built.is_some() && id.starts_with(&format!("{}:", release.id)))
+ // A chart that an earlier raychart took for KubeRay's by its name.
+ || unlisted.iter().any(|release| release.recipe.is_some() && release.id == id)
         };
         let plan =
             Plan::of(files, &workspace.snapshot_folder(), texts.collect::<Result<_>>()?, &is_kept)?;

@@ -54,6 +54,11 @@ impl Files for Disk {
             .collect()
     }
 
+    fn is_small(&self, folder: &Path) -> bool {
+        const MOST_ENTRIES: usize = 1000;
+        WalkBuilder::new(folder).standard_filters(false).build().nth(MOST_ENTRIES).is_none()
+    }
+
     fn git_root(&self, folder: &Path) -> Option<PathBuf> {
         let root = folder.ancestors().find(|folder| folder.join(".git").exists());
         root.map(Path::to_owned)

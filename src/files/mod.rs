@@ -39,6 +39,11 @@ pub trait Files: Sync {
     fn walk(&self, folder: &Path) -> Vec<PathBuf>;
 
     fn git_root(&self, folder: &Path) -> Option<PathBuf>;
+
+    /// Whether a walk of the folder is sure to be quick.
+    fn is_small(&self, _folder: &Path) -> bool {
+        false
+    }
 }
 
 /// A file's text, or why its bytes are not text that raychart reads.

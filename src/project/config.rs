@@ -14,6 +14,8 @@ use crate::files::{Files, paths};
 use crate::yaml::{self, Error, Node};
 
 pub const FILE_NAME: &str = "raychart.yaml";
+/// How the first line of a snapshot begins.
+pub const SNAPSHOT_MARK: &str = "# raychart snapshot, format ";
 pub const SCHEMA: &str = include_str!("../../schemas/raychart.json");
 pub const FORMAT_VERSION: i64 = 1;
 
@@ -22,6 +24,9 @@ pub struct Config {
     pub snapshots: PathBuf,
     pub rules: BTreeMap<String, RuleSetting>,
     pub(super) releases: BTreeMap<String, Entry>,
+    /// The files and folders of the policies for every release.
+    pub(super) policy: Vec<Node>,
+    pub(super) no_tools: bool,
     /// The whole file, for the place of a key.
     pub node: Node,
     exclude: Gitignore,
@@ -48,6 +53,10 @@ struct Written {
     #[serde(default)]
     exclude: Vec<Node>,
     snapshots: Option<Node>,
+    #[serde(default)]
+    policy: Vec<Node>,
+    #[serde(default)]
+    no_tools: bool,
 }
 
 /// One release. Its paths start from the project file's folder.
@@ -103,12 +112,12 @@ impl Config {
             )
             .into());
         }
-        let Written { releases, rules, exclude, snapshots, .. } = node.read()?;
+        let Written { releases, rules, exclude, snapshots, policy, no_tools, .. } = node.read()?;
         enforce_schema(&node, Shape::of_project())?;
         let folder = paths::folder_of(&path);
         let (snapshots, exclude) =
             (snapshot_folder(folder, snapshots)?, patterns(folder, &exclude)?);
-        Ok(Self { path, snapshots, rules, releases, node, exclude })
+        Ok(Self { path, snapshots, rules, releases, policy, no_tools, node, exclude })
     }
 
     pub fn folder(&self) -> &Path {

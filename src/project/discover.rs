@@ -4,36 +4,86 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::gitops::local_chart::{self, CHART_FILE, VALUES_FILE};
+use super::chart_folder::ChartFolder;
+use super::gitops::local_chart::{self, CHART_FILE};
 use super::gitops::{self, Declaration, Program};
+use super::own_chart::OwnCharts;
+use super::parts::{may_be_part, with_patches, without_parts};
 use super::repository::{Repository, is_yaml};
-use super::{Deployer, Layer, Nest, Release, Standing, manifest, signature};
+use super::strays::{self, Parsed};
+use super::unread::{self, Language};
+use super::{
+    FoundPolicies, Layer, Release, SNAPSHOT_MARK, Standing, manifest, overlaid, signature,
+};
 use crate::catalog::Chart;
 use crate::files::{self, Text, paths};
 use crate::finding::Source;
 use crate::threads;
-use crate::yaml::{self, ErrorKind, Node};
+use crate::yaml::{self, ErrorKind};
 
-type Parsed = Result<Vec<Node>, yaml::Error>;
+/// What a search is for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Judging,
+    /// A release that has no snapshot must not take a file from one that has.
+    Snapshots,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub releases: Vec<Release>,
+    pub policies: FoundPolicies,
+}
 
 /// The user vouches for the file: if it is no other tool's, it is values.
 pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     let source = files::source_of(text);
-    if let Some(releases) = Program::releases(repository, source) {
-        return releases;
-    }
-    let parsed = manifest::despite_variables(source, yaml::parse_text(text));
     let unnamed = repository.files.working_folder().join("-");
     let path = source.path.as_deref().unwrap_or(&unnamed);
-    if let Some(releases) = declared(repository, path, source, &parsed) {
-        return with_patches(repository, or_garbled(releases, source, &parsed));
+    let or_unread = |mut releases: Vec<Release>| {
+        if releases.is_empty() {
+            releases.extend(unread::release(repository, path, text));
+        }
+        with_undeployed_charts(releases)
+    };
+    if let Some(releases) = Program::releases(repository, source) {
+        return or_unread(releases);
     }
-    let in_chart = beside_chart(repository, source, &parsed).unwrap_or_default();
-    if in_chart.iter().any(|release| release.nest.is_some()) {
-        in_chart
-    } else {
-        vec![bare(source, parsed)]
+    if let Some(folder) = chart_with_object(repository, path, source) {
+        return or_unread(local_chart::releases(repository, folder));
     }
+    let parsed = manifest::despite_variables(source, yaml::parse_text(text));
+    let built = overlaid::named(repository, path);
+    if let Some(releases) =
+        declared(repository, path, source, &parsed).or(built.as_ref().map(|_| Vec::new()))
+    {
+        let mut releases = with_patches(repository, strays::or_garbled(releases, source, &parsed));
+        overlaid::give_namespaces(repository, &mut releases);
+        releases.extend(built);
+        return or_unread(releases);
+    }
+    let in_chart = strays::beside_chart(repository, source, &parsed).unwrap_or_default();
+    match parsed {
+        Err(error) if error.kind == ErrorKind::Template => vec![unread::unchecked(path, error)],
+        _ if in_chart.iter().any(|release| release.nest.is_some() || release.recipe.is_some()) => {
+            with_undeployed_charts(in_chart)
+        }
+        Err(_) if matches!(Language::of(path), Some(Language::Other(_))) => {
+            unread::release(repository, path, text)
+                .map_or_else(|| vec![strays::bare(source, parsed)], |release| vec![release])
+        }
+        _ => vec![strays::bare(source, parsed)],
+    }
+}
+
+/// The folder of the chart of which a file is a template that makes a Ray object.
+fn chart_with_object<'p>(
+    repository: &Repository,
+    path: &'p Path,
+    source: &Source,
+) -> Option<&'p Path> {
+    manifest::may_be_in(&source.text).then(|| ChartFolder::of_template(repository.files, path))?
 }
 
 /// The releases of a file's objects. `None` if it has none, and so may be values.
@@ -49,226 +99,124 @@ fn declared(
     Some(releases)
 }
 
-/// The releases in these files, in their order, and silence about everything else.
-pub fn scan(repository: &Repository, paths: &[PathBuf]) -> Vec<Release> {
-    let candidates = threads::flat_map(paths, |path| Candidate::read(repository, path));
-    // Declarations share the repository's indexes, which are built in parallel on first use.
-    let releases = candidates.into_iter().flat_map(|candidate| candidate.releases(repository));
-    let releases = with_patches(repository, releases.collect());
-    without_parts(releases)
-}
-
-/// Drops what is only a part of another release: a file that is its layer, a chart that it
-/// deploys, or its unpacked dependency.
-fn without_parts(releases: Vec<Release>) -> Vec<Release> {
-    let inputs_of = |wanted: fn(&Release) -> bool| -> HashSet<PathBuf> {
-        releases
-            .iter()
-            .filter(|release| wanted(release))
-            .flat_map(|release| release.inputs.clone())
-            .collect()
-    };
-    let (deployed, overlaid) =
-        (inputs_of(|release| !may_be_part(release)), inputs_of(Release::is_stray));
-    let umbrellas = releases
-        .iter()
-        .filter(|release| release.nest.is_some())
-        .flat_map(|release| &release.inputs);
-    let unpacked: HashSet<_> = umbrellas
-        .filter(|path| path.ends_with(CHART_FILE))
-        .map(|path| path.with_file_name("charts"))
-        .collect();
-    let mut kept = Vec::new();
-    for mut release in releases {
-        if let Some(own) = release.own_file.as_ref().filter(|_| may_be_part(&release)) {
-            if deployed.contains(own) || own.ancestors().any(|folder| unpacked.contains(folder)) {
-                continue;
-            }
-            if overlaid.contains(own) {
-                release.standing = Standing::Stray;
-            }
+/// A team's chart with only its own values may be waiting for more.
+fn with_undeployed_charts(mut releases: Vec<Release>) -> Vec<Release> {
+    for release in &mut releases {
+        if release.recipe.is_some() && release.declared_in.is_some() && may_be_part(release) {
+            release.standing = Standing::Stray;
         }
-        kept.push(release);
-    }
-    kept
-}
-
-/// True unless a deployer's file declares it.
-fn may_be_part(release: &Release) -> bool {
-    release.declared_in.as_ref().is_none_or(|path| path.ends_with(CHART_FILE))
-}
-
-/// A file whose text mentions something of ours.
-struct Candidate<'a> {
-    path: &'a Path,
-    source: Arc<Source>,
-    parsed: Parsed,
-}
-
-impl<'a> Candidate<'a> {
-    fn read(repository: &Repository, path: &'a Path) -> Option<Self> {
-        let text = repository.files.text(path).ok()?;
-        let source = files::source_of(&text);
-        if let Some(program) = Program::at(path) {
-            let unparsed = || Self { path, source: Arc::clone(source), parsed: Ok(Vec::new()) };
-            return program.may_install(&source.text).then(unparsed);
-        }
-        let is_manifest = source.text.lines().any(|line| line.starts_with("apiVersion:"));
-        // An umbrella's further values may name nothing of ours but an alias.
-        let is_overlay = || {
-            paths::file_name(path).contains("values")
-                && repository.files.is_file(&path.with_file_name(CHART_FILE))
-        };
-        let may_be_charts = || {
-            gitops::may_declare(&source.text)
-                || is_overlay()
-                || (!is_manifest
-                    && signature::may_be_values(&source.text, repository.relative(path)))
-        };
-        let is_promising = manifest::may_be_in(&source.text) || (is_yaml(path) && may_be_charts());
-        is_promising.then(|| Self {
-            path,
-            source: Arc::clone(source),
-            parsed: manifest::despite_variables(source, yaml::parse_text(&text)),
-        })
-    }
-
-    fn releases(self, repository: &Repository) -> Vec<Release> {
-        let Self { path, source, parsed } = self;
-        if Program::at(path).is_some() {
-            return Program::releases(repository, &source).unwrap_or_default();
-        }
-        if let Some(mut releases) = declared(repository, path, &source, &parsed) {
-            releases
-                .iter_mut()
-                .flat_map(|release| &mut release.manifest)
-                .for_each(|manifest| manifest.is_found = true);
-            return or_garbled(releases, &source, &parsed);
-        }
-        let strays = match (beside_chart(repository, &source, &parsed), &parsed) {
-            // The chart's own file declares the release that has only its values.yaml.
-            (Some(_), _) if paths::file_name(path) == VALUES_FILE => Vec::new(),
-            (Some(mut releases), _) => {
-                releases.retain(|release| is_layer_of(release, &source, &parsed));
-                releases
-            }
-            (None, Ok(documents)) => {
-                let found = recognized(&source, documents, repository.relative(path));
-                let has_false_indent = source.text.contains("\n\u{a0}");
-                if has_false_indent { or_garbled(found, &source, &parsed) } else { found }
-            }
-            (None, Err(error)) => return broken(&source, error).into_iter().collect(),
-        };
-        strays.into_iter().map(|release| Release { standing: Standing::Stray, ..release }).collect()
-    }
-}
-
-fn bare(source: &Arc<Source>, parsed: Parsed) -> Release {
-    Release {
-        layers: Layer::of_documents(parsed),
-        anchor: Some(source.span(0..0)),
-        own_file: source.path.clone(),
-        inputs: source.path.iter().cloned().collect(),
-        ..Release::default()
-    }
-}
-
-/// The releases of the chart in a file's folder, with the file as a layer. `None` without a chart.
-fn beside_chart(
-    repository: &Repository,
-    source: &Arc<Source>,
-    parsed: &Parsed,
-) -> Option<Vec<Release>> {
-    let path = source.path.as_deref()?;
-    let folder = paths::folder_of(path);
-    let mut releases = repository
-        .files
-        .is_file(&folder.join(CHART_FILE))
-        .then(|| local_chart::releases(repository, folder))?;
-    if paths::file_name(path) != VALUES_FILE {
-        for release in &mut releases {
-            release.layers.extend(Layer::of_documents(parsed.clone()));
-            release.inputs.push(path.to_owned());
-            (release.declared_in, release.own_file) = (None, Some(path.to_owned()));
-        }
-    }
-    Some(releases)
-}
-
-fn is_layer_of(release: &Release, source: &Source, parsed: &Parsed) -> bool {
-    match (&release.nest, parsed) {
-        (Some(nest), Ok(documents)) => {
-            documents.iter().any(|values| values.get(&nest.key).is_some())
-        }
-        (None, Ok(documents)) => {
-            documents.iter().any(|values| signature::recognize(values, Path::new("")).is_some())
-        }
-        (_, Err(error)) => {
-            error.kind != ErrorKind::Template && signature::mentions_telltale(&source.text)
-        }
-    }
-}
-
-/// Values by their keys: at the top, or under a chart's name as an umbrella has them.
-fn recognized(source: &Arc<Source>, documents: &[Node], path: &Path) -> Vec<Release> {
-    if !documents.iter().all(Node::is_map) {
-        return Vec::new();
-    }
-    let release = bare(source, Ok(documents.to_vec()));
-    let values = release.values(&release.layers);
-    if let Some(chart) = signature::recognize(&values, path) {
-        return vec![Release { stated_chart: Some(chart), ..release }];
-    }
-    let nested = Chart::ALL.into_iter().filter_map(|chart| {
-        let claimed = values.entries().iter().map(|entry| entry.name.to_string()).collect();
-        let nest = Nest { key: chart.name().to_owned(), claimed, ..Nest::default() };
-        let is_ours =
-            signature::recognize(&nest.narrow(&values), Path::new(chart.name())) == Some(chart);
-        is_ours.then(|| Release {
-            stated_chart: Some(chart),
-            deployer: Deployer::Helm,
-            nest: Some(nest),
-            ..release.clone()
-        })
-    });
-    nested.collect()
-}
-
-/// A file can parse, and yet hide its chart behind a no-break space.
-fn or_garbled(releases: Vec<Release>, source: &Arc<Source>, parsed: &Parsed) -> Vec<Release> {
-    let mut documents =
-        parsed.iter().flatten().filter(|_| releases.is_empty() && !source.text.is_ascii());
-    let garbled = documents.find_map(|document| yaml::refuse_lookalikes(document).err());
-    garbled.and_then(|error| broken(source, &error)).map_or(releases, |release| vec![release])
-}
-
-/// A file that does not parse is reported only if its text leaves no doubt that it is ours.
-fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
-    let lines = || source.text.lines().map(|line| line.trim_start_matches([' ', '-']));
-    let declares =
-        lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart)
-            || manifest::is_declared_in(&source.text);
-    let is_manifest = lines().any(|line| line.starts_with("apiVersion:"));
-    let is_values = !is_manifest && signature::recognize_text(&source.text);
-    let release = (declares || is_values).then(|| bare(source, Err(error.clone())))?;
-    let is_template = error.kind == ErrorKind::Template;
-    Some(Release {
-        standing: if is_template { Standing::Unchecked(error.clone()) } else { Standing::Stray },
-        ..release
-    })
-}
-
-/// Drops what is only a Kustomize patch, and marks what a patch may change.
-fn with_patches(repository: &Repository, mut releases: Vec<Release>) -> Vec<Release> {
-    let is_built = |release: &Release| {
-        !may_be_part(release) && release.declared_in.as_deref().and_then(Program::at).is_none()
-    };
-    releases.retain(|release| {
-        !is_built(release)
-            || !release.declared_in.iter().any(|path| repository.overlays().is_patch(path))
-    });
-    for release in releases.iter_mut().filter(|release| is_built(release)) {
-        repository.overlays().add_patches(repository, release);
     }
     releases
+}
+
+/// The releases in these files, among them one for each file of Ray's that raychart cannot read.
+pub fn scan(repository: &Repository, paths: &[PathBuf], purpose: Purpose) -> Found {
+    let files = threads::flat_map(paths, |path| Glance::at(repository, path));
+    // Declarations share the repository's indexes, which are built in parallel on first use.
+    let releases: Vec<_> = files.iter().flat_map(|file| file.releases(repository)).collect();
+    let own_charts = OwnCharts::among(&releases);
+    let mut releases = with_patches(repository, releases);
+    if purpose == Purpose::Snapshots {
+        let (with, without) = releases.into_iter().partition(Release::has_snapshot);
+        return Found { releases: [without_parts(with), without].concat(), ..Found::default() };
+    }
+    overlaid::give_namespaces(repository, &mut releases);
+    let mut overlays = overlaid::releases(repository, &mut releases);
+    releases.append(&mut overlays);
+
+    let read: HashSet<_> = releases.iter().flat_map(|release| &release.inputs).collect();
+    let rest: Vec<_> =
+        files.iter().filter(|file| file.may_be_ours && !read.contains(file.path)).collect();
+    let unread = threads::flat_map(&rest, |file| match repository.files.text(file.path) {
+        Ok(text) => unread::release(repository, file.path, &text),
+        Err(failure) => unread::unopened(repository, file.path, failure),
+    });
+    let releases = without_parts(releases).into_iter().chain(unread);
+    let releases =
+        releases.map(|release| adopted(repository, &own_charts, &release).unwrap_or(release));
+    let policies = files.iter().filter(|file| file.may_hold_policy).map(|file| file.path.as_path());
+    Found {
+        releases: with_undeployed_charts(releases.collect()),
+        policies: FoundPolicies::among(repository, policies),
+    }
+}
+
+/// In place of a file that looks like values for `ray-cluster`, a team's chart that reads it.
+fn adopted(repository: &Repository, own_charts: &OwnCharts, release: &Release) -> Option<Release> {
+    let is_loose =
+        release.declared_in.is_none() && release.nest.is_none() && release.recipe.is_none();
+    let is_clusters = release.is_unchecked() || release.stated_chart == Some(Chart::RayCluster);
+    let path = release.own_file.as_ref().filter(|path| is_loose && is_clusters && is_yaml(path))?;
+    own_charts.adopt(path, || repository.parse(path).map(Layer::of_documents).unwrap_or_default())
+}
+
+/// What one look at a file's text shows. Nearly all files get no more.
+struct Glance<'a> {
+    path: &'a PathBuf,
+    /// Only where it mentions something that a reader knows.
+    contents: Option<(Arc<Source>, Parsed)>,
+    may_be_ours: bool,
+    may_hold_policy: bool,
+}
+
+impl<'a> Glance<'a> {
+    fn at(repository: &Repository, path: &'a PathBuf) -> Option<Self> {
+        let Ok(text) = repository.files.text(path) else {
+            return Some(Self { path, contents: None, may_be_ours: true, may_hold_policy: false });
+        };
+        let source = files::source_of(&text);
+        if source.text.starts_with(SNAPSHOT_MARK) {
+            return None;
+        }
+        let parsed = match Program::at(path) {
+            Some(program) => program.may_install(&source.text).then(|| Ok(Vec::new())),
+            None => is_promising(repository, path, source)
+                .then(|| manifest::despite_variables(source, yaml::parse_text(&text))),
+        };
+        let glance = Self {
+            path,
+            contents: parsed.map(|parsed| (Arc::clone(source), parsed)),
+            may_be_ours: unread::may_be_ours(repository, path, &text),
+            may_hold_policy: is_yaml(path) && FoundPolicies::may_be_in(&source.text),
+        };
+        (glance.contents.is_some() || glance.may_be_ours || glance.may_hold_policy)
+            .then_some(glance)
+    }
+
+    fn releases(&self, repository: &Repository) -> Vec<Release> {
+        let (path, Some((source, parsed))) = (self.path, &self.contents) else { return Vec::new() };
+        if Program::at(path).is_some() {
+            return Program::releases(repository, source).unwrap_or_default();
+        }
+        let Some(mut releases) = declared(repository, path, source, parsed) else {
+            return if is_yaml(path) {
+                strays::found(repository, path, source, parsed)
+            } else {
+                Vec::new()
+            };
+        };
+        for manifest in releases.iter_mut().flat_map(|release| &mut release.manifest) {
+            manifest.is_found = true;
+        }
+        strays::or_garbled(releases, source, parsed)
+    }
+}
+
+fn is_promising(repository: &Repository, path: &Path, source: &Source) -> bool {
+    let text = &source.text;
+    if manifest::may_be_in(text) {
+        let is_data = matches!(Language::of(path), Some(Language::Yaml | Language::Template));
+        return is_data && chart_with_object(repository, path, source).is_none();
+    }
+    // An umbrella's further values may name nothing of ours but an alias.
+    let is_overlay = || {
+        paths::file_name(path).contains("values")
+            && repository.files.is_file(&path.with_file_name(CHART_FILE))
+    };
+    let is_manifest = || text.lines().any(|line| line.starts_with("apiVersion:"));
+    is_yaml(path)
+        && (path.ends_with(CHART_FILE)
+            || gitops::may_declare(text)
+            || is_overlay()
+            || (!is_manifest() && signature::may_be_values(text, repository.relative(path))))
 }

@@ -1,21 +1,28 @@
 //! Reads a namespace's ResourceQuotas, LimitRanges and Pod Security labels.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::{FoundPolicies, repository};
 use crate::failure::Result;
-use crate::files::{self, Text};
-use crate::finding::Source;
+use crate::files::{self, Files, Text};
 use crate::finding::wording::nearest;
+use crate::finding::{Encoding, Source};
 use crate::kube::limit_range::LimitRange;
 use crate::kube::pod_security::{Level, Standard};
 use crate::kube::quota::{self, Quota};
 use crate::yaml::{self, Node};
 
-const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
+pub(super) const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
 
 #[derive(Debug)]
 pub struct PolicyFile {
+    /// Without text, for a folder.
     pub source: Arc<Source>,
+    /// The files that it was read from.
+    pub paths: Vec<PathBuf>,
+    /// Whether the project file gives it to every release, whatever their namespaces.
+    pub is_for_all: bool,
     objects: Vec<Object>,
 }
 
@@ -42,12 +49,54 @@ pub struct Policy<'a> {
 }
 
 impl PolicyFile {
-    pub fn read(text: &Text) -> Result<Arc<Self>> {
+    /// A file, or every YAML and JSON file in a folder. `-` is standard input.
+    pub fn at(files: &dyn Files, typed: &Path) -> Result<Self> {
+        let folder = files.absolute(typed);
+        if !files.is_folder(&folder) {
+            return Self::read(&files.named_text(typed)?);
+        }
+        let source = Source::new(
+            files.name(&folder),
+            Some(folder.clone()),
+            String::new(),
+            Encoding::default(),
+        );
+        let mut all =
+            Self { source, paths: files.walk(&folder), is_for_all: false, objects: Vec::new() };
+        all.paths.retain(|path| repository::is_data(path));
+        all.paths.sort();
+        for path in &all.paths {
+            let text = files.text(path)?;
+            // A folder may hold other files too, which need not even parse.
+            if FoundPolicies::may_be_in(&files::source_of(&text).text) {
+                all.objects.append(&mut Self::read(&text)?.objects);
+            }
+        }
+        Ok(all)
+    }
+
+    fn read(text: &Text) -> Result<Self> {
         let documents = yaml::parse_text(text)?;
         documents.iter().try_for_each(yaml::refuse_lookalikes)?;
-        let objects = documents.iter().flat_map(super::repository::objects).map(Object::read);
+        let objects = documents.iter().flat_map(repository::objects).map(Object::read);
         let objects = objects.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        Ok(Arc::new(Self { source: Arc::clone(files::source_of(text)), objects }))
+        Ok(Self::of(files::source_of(text), objects))
+    }
+
+    /// One sound object, for the namespace that it names or is built into.
+    pub(super) fn of_object(
+        source: &Arc<Source>,
+        node: &Node,
+        built_into: Option<&str>,
+    ) -> Option<Self> {
+        let mut object = Object::read(node).ok()??;
+        object.namespace = Some(built_into.map(str::to_owned).or(object.namespace)?);
+        Some(Self::of(source, vec![object]))
+    }
+
+    fn of(source: &Arc<Source>, objects: Vec<Object>) -> Self {
+        let paths = source.path.iter().cloned().collect();
+        Self { source: Arc::clone(source), paths, is_for_all: false, objects }
     }
 
     pub fn applies_in(&self, namespace: &str) -> bool {

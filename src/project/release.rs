@@ -1,11 +1,14 @@
 //! A release: a chart and the layers of values for it, or a Ray object, and where it runs.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Controller, Layer, Manifest, Nest, PolicyFile, signature};
+use super::{
+    Built, Controller, FoundPolicies, Layer, Manifest, Nest, PolicyFile, Recipe, signature,
+};
 use crate::catalog::{Chart, ChartRelease, Version};
 use crate::finding::{Origin, Source, Span};
 use crate::yaml::{self, Node};
@@ -73,6 +76,11 @@ pub struct Release {
     pub id: String,
     /// A Ray object, in place of a chart. Its layers are then only what may change it unseen.
     pub manifest: Option<Manifest>,
+    /// How another program makes its objects, until it has. See [`super::Workspace::built`].
+    pub recipe: Option<Recipe>,
+    pub built: Option<Built>,
+    /// Whether the overlays that patch its manifest are judged as releases of their own.
+    pub has_built_overlays: bool,
     /// Whether the project file lists it.
     pub is_listed: bool,
     /// Whether it is from a kind of source that raychart passed over when snapshots began.
@@ -83,6 +91,8 @@ pub struct Release {
     pub version: Option<Stated>,
     /// Whether the chart is a copy in the repository, whose templates may have been changed.
     pub is_copy: bool,
+    /// Those of the copy.
+    pub copied_templates: Vec<Arc<Source>>,
     pub stated_name: Option<Stated>,
     pub stated_namespace: Option<Stated>,
     pub deployer: Deployer,
@@ -105,6 +115,8 @@ pub struct Release {
     pub operator: Option<Operator>,
     pub operator_version: Option<Version>,
     pub policies: Vec<Arc<PolicyFile>>,
+    /// Those of the whole repository, which nothing proves to be installed.
+    pub found_policies: FoundPolicies,
 }
 
 /// The chart release that judges a release's values.
@@ -136,9 +148,26 @@ impl Release {
         self.id.split_once(':').map_or(&self.id, |(_, rest)| rest)
     }
 
+    /// The id that it had before Helm or Kustomize showed its objects.
+    pub fn parent_id(&self) -> &str {
+        self.built.as_ref().map_or(&self.id, |built| &built.parent)
+    }
+
     /// The file that it is named after.
     pub fn file(&self) -> Option<&PathBuf> {
         self.declared_in.as_ref().or(self.own_file.as_ref())
+    }
+
+    /// The file that declares its objects, which for a team's own chart is the template.
+    pub fn declaring_file(&self) -> Option<&PathBuf> {
+        self.built.as_ref().and_then(|built| built.file.as_ref()).or(self.file())
+    }
+
+    /// Lays a values file that no deployer declares over a chart's own.
+    pub(super) fn add_own_file(&mut self, path: &Path, layers: Vec<Layer>) {
+        self.layers.extend(layers);
+        self.inputs.push(path.to_owned());
+        (self.declared_in, self.own_file) = (None, Some(path.to_owned()));
     }
 
     /// The chart's name, or the object's kind.
@@ -147,7 +176,7 @@ impl Release {
     }
 
     pub fn is_of(&self, chart: Chart) -> bool {
-        self.manifest.is_none() && self.chart() == chart
+        self.manifest.is_none() && self.recipe.is_none() && self.chart() == chart
     }
 
     /// Only for a release without a manifest.
@@ -188,6 +217,12 @@ impl Release {
         matches!(self.standing, Standing::Stray)
     }
 
+    /// Whether every layer parses, so that the rules get to see it.
+    pub fn is_readable(&self) -> bool {
+        !self.is_unchecked()
+            && !self.layers.iter().any(|layer| matches!(layer, Layer::Unreadable(_)))
+    }
+
     pub fn is_unchecked(&self) -> bool {
         matches!(self.standing, Standing::Unchecked(_))
     }
@@ -202,6 +237,14 @@ impl Release {
         self.is_listed || (self.manifest.is_none() && !self.needs_listing)
     }
 
+    /// A manifest that a search finds broken is only named. One that has just been broken is at fault.
+    pub fn vouch_for(&mut self, changed: &HashSet<&Path>) {
+        let is_broken = matches!(&self.layers[..], [Layer::Unreadable(error)] if error.kind != yaml::ErrorKind::Template);
+        if is_broken && self.own_file.as_deref().is_some_and(|path| changed.contains(path)) {
+            self.standing = Standing::Stray;
+        }
+    }
+
     pub fn reads(&self, path: &Path) -> bool {
         self.inputs.iter().any(|input| input == path)
     }
@@ -209,7 +252,8 @@ impl Release {
     /// The files that bear on its findings: its values, its operator's, and its policies.
     pub fn files_used(&self) -> impl Iterator<Item = &Path> {
         let operators = self.operator.iter().flat_map(|operator| &operator.release.inputs);
-        let policies = self.policies.iter().filter_map(|policy| policy.source.path.as_ref());
+        let policies = self.policies.iter().chain(self.found_policies.of(self));
+        let policies = policies.flat_map(|policy| &policy.paths);
         self.inputs.iter().chain(operators).chain(policies).map(PathBuf::as_path)
     }
 
@@ -234,6 +278,9 @@ impl Release {
         self.stated_name = overrides.name.clone().or(self.stated_name.take());
         self.deployer = overrides.deployer.unwrap_or(self.deployer);
         self.inputs.extend_from_slice(&overrides.inputs);
+        if self.recipe.is_some() && self.is_stray() && !overrides.layers.is_empty() {
+            self.standing = Standing::Declared;
+        }
         // Patches work on the rendered objects, so they stay above every layer of values.
         let patches = self.layers.iter().position(|layer| matches!(layer, Layer::Patch(_)));
         let top = patches.unwrap_or(self.layers.len());

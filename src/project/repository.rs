@@ -1,10 +1,13 @@
 //! The files around a release: what its declaration refers to, and what refers to it.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::chart_folder::ChartFolder;
 use super::gitops::Program;
 use super::overlays::Overlays;
+use super::unread::Language;
 use crate::files::{Files, paths};
 use crate::threads;
 use crate::yaml::{self, Node};
@@ -16,6 +19,7 @@ pub struct Repository<'a> {
     listing: OnceLock<Vec<PathBuf>>,
     referable: OnceLock<Vec<(PathBuf, Node)>>,
     overlays: OnceLock<Overlays>,
+    chart_folders: Mutex<HashMap<PathBuf, Option<Arc<ChartFolder>>>>,
 }
 
 /// The kinds that a Flux release refers to by name, or is built by.
@@ -26,18 +30,19 @@ impl<'a> Repository<'a> {
     pub fn around(files: &'a dyn Files, folder: &Path) -> Self {
         let working = files.working_folder();
         let otherwise = || if folder.starts_with(working) { working } else { folder }.to_owned();
-        let (listing, referable, overlays) = Default::default();
+        let (listing, referable, overlays, chart_folders) = Default::default();
         Self {
             files,
             root: files.git_root(folder).unwrap_or_else(otherwise),
             listing,
             referable,
             overlays,
+            chart_folders,
         }
     }
 
-    /// The YAML and JSON files and the programs in a folder and below it, in order.
-    pub fn yaml_files(&self, folder: &Path) -> Vec<PathBuf> {
+    /// The files in a folder and below it that may declare something, in order.
+    pub fn searched_files(&self, folder: &Path) -> Vec<PathBuf> {
         if folder == self.root { self.listing().to_vec() } else { list(self.files, folder) }
     }
 
@@ -60,6 +65,13 @@ impl<'a> Repository<'a> {
 
     pub fn first_document(&self, path: &Path) -> Option<Node> {
         self.parse(path)?.ok()?.into_iter().next()
+    }
+
+    /// Read once, however many releases deploy it.
+    pub fn chart_folder(&self, path: &Path) -> Option<Arc<ChartFolder>> {
+        let mut known = self.chart_folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = || ChartFolder::read(self.files, path).map(Arc::new);
+        known.entry(path.to_owned()).or_insert_with(read).clone()
     }
 
     pub fn overlays(&self) -> &Overlays {
@@ -95,10 +107,10 @@ fn list(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn is_searched(path: &Path) -> bool {
-    is_data(path) || Program::at(path).is_some()
+    is_yaml(path) || Language::of(path).is_some() || Program::at(path).is_some()
 }
 
-fn is_data(path: &Path) -> bool {
+pub fn is_data(path: &Path) -> bool {
     is_yaml(path) || path.extension().is_some_and(|extension| extension == "json")
 }
 

@@ -141,7 +141,7 @@ fn groups_are_known(values: &Node) -> bool {
 }
 
 /// `path` is relative to the repository, whose own name says nothing about one file.
-fn names_ray(path: &Path) -> bool {
+pub fn names_ray(path: &Path) -> bool {
     let path = path.to_string_lossy().to_lowercase().replace("x-ray", "");
     path.split(|c: char| !c.is_ascii_alphabetic())
         .any(|word| matches!(word, "ray" | "kuberay" | "raycluster"))

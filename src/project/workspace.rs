@@ -4,21 +4,21 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::config::{DEFAULT_SNAPSHOTS, Entry};
+use super::config::DEFAULT_SNAPSHOTS;
+use super::parts::may_be_part;
 use super::repository::{self, Repository};
-use super::{Config, Overrides, PolicyFile, Release, Stated, discover};
+use super::tools::Tools;
+use super::{Config, Found, Purpose, Recipe, Release, Stated, discover};
 use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Files, Text, paths};
-use crate::finding::Key;
-use crate::finding::wording::one_of;
-use crate::yaml::{Error, Node};
 
 pub struct Workspace<'a> {
     pub files: &'a dyn Files,
     pub config: Option<Config>,
     /// The project file's folder, the Git root or the working folder. Ids start from here.
     pub root: PathBuf,
+    pub purpose: Purpose,
 }
 
 impl<'a> Workspace<'a> {
@@ -30,11 +30,12 @@ impl<'a> Workspace<'a> {
     pub fn nearest(files: &'a dyn Files, folder: &Path) -> Result<Self> {
         let (config, plain) = (Config::find(files, folder)?, Self::without_config(files));
         let root = config.as_ref().map_or(plain.root, |config| config.folder().to_owned());
-        Ok(Self { files, config, root })
+        Ok(Self { config, root, ..plain })
     }
 
     pub fn without_config(files: &'a dyn Files) -> Self {
-        Self { files, config: None, root: Repository::around(files, files.working_folder()).root }
+        let root = Repository::around(files, files.working_folder()).root;
+        Self { files, config: None, root, purpose: Purpose::default() }
     }
 
     pub fn snapshot_folder(&self) -> PathBuf {
@@ -43,42 +44,13 @@ impl<'a> Workspace<'a> {
             .map_or_else(|| self.root.join(DEFAULT_SNAPSHOTS), |config| config.snapshots.clone())
     }
 
-    /// The releases that the project file lists.
-    pub fn declared(&self) -> Result<Vec<Release>> {
-        let Some(config) = &self.config else { return Ok(Vec::new()) };
-        let repository = Repository::around(self.files, &self.root);
-        let entries = config.releases.iter();
-        let mut releases = entries
-            .map(|(id, entry)| self.entry(&repository, config, id, entry))
-            .collect::<Result<Vec<_>>>()?;
-        for (index, entry) in config.releases.values().enumerate() {
-            let Some(mention) = &entry.operator else { continue };
-            let operator = match releases
-                .iter()
-                .find(|release| mention.as_str() == Some(&release.id))
-            {
-                Some(listed) if listed.chart() == Chart::KuberayOperator => {
-                    Arc::new(listed.clone())
-                }
-                Some(_) => {
-                    return Err(
-                        Error::expected("the id of a kuberay-operator release", mention).into()
-                    );
-                }
-                None => self.operator(&self.mentioned(mention)?)?,
-            };
-            releases[index].apply(&Overrides { operator: Some(operator), ..Overrides::default() });
-        }
-        Ok(releases)
-    }
-
     /// The releases of a file that the user named: the project's that use it, or else its own.
     pub fn of_file(&self, typed: &Path) -> Result<Vec<Release>> {
         let path = self.files.absolute(typed);
         let mut declared = self.declared()?;
         if self.config.as_ref().is_none_or(|config| config.path != path) {
             let is_policy = |release: &Release| {
-                release.policies.iter().any(|policy| policy.source.path.as_ref() == Some(&path))
+                release.policies.iter().any(|policy| policy.paths.contains(&path))
             };
             declared.retain(|release| release.reads(&path) || is_policy(release));
         }
@@ -89,16 +61,60 @@ impl<'a> Workspace<'a> {
             return Err(Failure::new(format!("{} is a folder", self.files.name(&path)))
                 .help("name a file in it"));
         }
-        Ok(self.of_text(&self.files.named_text(typed)?))
+        let mut own = self.of_text(&self.files.named_text(typed)?);
+        self.give_policies(&mut own)?;
+        Ok(own)
+    }
+
+    /// The folder to search for what uses a file. Outside a project and a repository, a folder may
+    /// be a whole home directory, so only a small one counts.
+    pub fn scope_of(&self, typed: &Path) -> Option<PathBuf> {
+        let (path, here) = (self.files.absolute(typed), self.files.working_folder());
+        let small =
+            || (path.starts_with(here) && self.files.is_small(here)).then(|| here.to_owned());
+        self.files.is_file(&path).then(|| self.home_of(paths::folder_of(&path)).or_else(small))?
+    }
+
+    /// `of_file`, given what a search found around the file. Values that declare nothing
+    /// themselves are judged as those that use them.
+    pub fn of_file_among(&self, typed: &Path, around: &Found) -> Result<Vec<Release>> {
+        let path = self.files.absolute(typed);
+        let mut own = self.of_file(typed)?;
+        let is_loose = |release: &Release| {
+            !release.is_listed && (may_be_part(release) || release.is_unchecked())
+        };
+        let is_user = |other: &&Release| {
+            other.reads(&path)
+                && !other.is_unchecked()
+                && !other.is_off()
+                && (!may_be_part(other)
+                    || (other.recipe.is_some() && own.iter().all(|own| own.recipe.is_none())))
+        };
+        let users: Vec<_> = around.releases.iter().filter(is_user).cloned().collect();
+        if own.iter().all(is_loose) && !users.is_empty() {
+            own = users;
+        }
+        own.iter_mut().for_each(|release| release.found_policies = around.policies.clone());
+        Ok(own)
+    }
+
+    /// The project or repository that a folder is in.
+    fn home_of(&self, folder: &Path) -> Option<PathBuf> {
+        let project =
+            self.config.as_ref().map(|_| &self.root).filter(|root| folder.starts_with(root));
+        project.cloned().or_else(|| self.files.git_root(folder))
+    }
+
+    /// Runs Helm and Kustomize for the releases that need them, whose layers must all be there.
+    pub fn built(&self, releases: Vec<Release>, no_tools: bool) -> Vec<Release> {
+        let no_tools = no_tools || self.config.as_ref().is_some_and(|config| config.no_tools);
+        Tools::new(self.files, !no_tools).build(releases)
     }
 
     /// Every release of the project or repository that a folder is in, since a file there may be a
     /// layer of one that is declared elsewhere. Outside both, those in the folder.
     pub fn around(&self, folder: &Path) -> Result<Vec<Release>> {
-        let project =
-            self.config.as_ref().map(|_| self.root.clone()).filter(|root| folder.starts_with(root));
-        let scope =
-            project.or_else(|| self.files.git_root(folder)).unwrap_or_else(|| folder.to_owned());
+        let scope = self.home_of(folder).unwrap_or_else(|| folder.to_owned());
         let named = if scope == folder { Vec::new() } else { self.files.walk(folder) };
         self.within(&scope, &named)
     }
@@ -106,8 +122,12 @@ impl<'a> Workspace<'a> {
     /// Every release in a folder and in the project file. `named` files count even where Git
     /// ignores them.
     pub fn within(&self, scope: &Path, named: &[PathBuf]) -> Result<Vec<Release>> {
+        Ok(self.search(scope, named)?.releases)
+    }
+
+    pub fn search(&self, scope: &Path, named: &[PathBuf]) -> Result<Found> {
         let repository = Repository::around(self.files, scope);
-        let mut paths = repository.yaml_files(scope);
+        let mut paths = repository.searched_files(scope);
         paths.extend(
             named
                 .iter()
@@ -117,8 +137,11 @@ impl<'a> Workspace<'a> {
         paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         paths.dedup();
         let mut releases = self.declared()?;
-        releases.append(&mut self.scan(&repository, paths, &releases));
-        Ok(releases)
+        let mut found = self.scan(&repository, paths, &releases);
+        self.give_policies(&mut found.releases)?;
+        releases.append(&mut found.releases);
+        releases.iter_mut().for_each(|release| release.found_policies = found.policies.clone());
+        Ok(Found { releases, ..found })
     }
 
     /// The operator in a values file, or in another tool's file.
@@ -151,31 +174,35 @@ impl<'a> Workspace<'a> {
         repository: &Repository,
         mut paths: Vec<PathBuf>,
         declared: &[Release],
-    ) -> Vec<Release> {
+    ) -> Found {
         if let Some(config) = &self.config {
             paths.retain(|path| !config.excludes(path) && *path != config.path);
         }
-        let anchors: HashSet<_> =
-            declared.iter().map(|release| (&release.anchor, release.name())).collect();
+        let identity = |release: &Release| {
+            (release.anchor.clone(), release.name().to_owned(), release.recipe.is_some())
+        };
+        let anchors: HashSet<_> = declared.iter().map(identity).collect();
         let operators = declared
             .iter()
             .filter_map(|release| release.operator.as_ref())
             .map(|operator| &*operator.release);
         let layers: HashSet<_> =
             declared.iter().chain(operators).flat_map(|release| &release.inputs).collect();
-        let mut found = discover::scan(repository, &paths);
-        found.retain(|release| match &release.declared_in {
+        let mut found = discover::scan(repository, &paths, self.purpose);
+        found.releases.retain(|release| match &release.declared_in {
+            Some(path) if matches!(release.recipe, Some(Recipe::Overlay(..))) => declared
+                .iter()
+                .all(|listed| listed.recipe.is_none() || listed.declared_in.as_ref() != Some(path)),
             Some(_) if !release.is_stray() => {
                 let is_renamed = |listed: &Release| {
                     listed.anchor == release.anchor
                         && listed.stated_name.as_ref().is_some_and(|name| self.is_in_config(name))
                 };
-                !anchors.contains(&(&release.anchor, release.name()))
-                    && !declared.iter().any(is_renamed)
+                !anchors.contains(&identity(release)) && !declared.iter().any(is_renamed)
             }
             _ => release.own_file.as_ref().is_none_or(|own| !layers.contains(own)),
         });
-        self.identified(found)
+        Found { releases: self.identified(found.releases), ..found }
     }
 
     fn is_in_config(&self, stated: &Stated) -> bool {
@@ -183,9 +210,12 @@ impl<'a> Workspace<'a> {
         self.config.as_ref().is_some_and(|config| path == Some(&config.path))
     }
 
-    fn identified(&self, mut releases: Vec<Release>) -> Vec<Release> {
+    pub(super) fn identified(&self, mut releases: Vec<Release>) -> Vec<Release> {
         let mut seen: HashMap<String, usize> = HashMap::new();
-        for release in &mut releases {
+        // A kind that raychart has learnt to read must not renumber the others.
+        let mut in_order: Vec<_> = releases.iter_mut().collect();
+        in_order.sort_by_key(|release| !release.has_snapshot());
+        for release in in_order {
             let file =
                 release.file().map_or_else(|| "-".into(), |path| paths::relative(&self.root, path));
             let name = release.stated_name.as_ref().map(|name| name.text.as_str());
@@ -197,77 +227,4 @@ impl<'a> Workspace<'a> {
         }
         releases
     }
-
-    fn entry(
-        &self,
-        repository: &Repository,
-        config: &Config,
-        id: &str,
-        entry: &Entry,
-    ) -> Result<Release> {
-        let mut release = match &entry.from {
-            Some(file) => selected(
-                self.identified(discover::named(repository, &self.mentioned(file)?)),
-                file,
-                entry.select.as_ref(),
-            )?,
-            None => Release::default(),
-        };
-        let mut overrides = Overrides {
-            chart: entry.chart,
-            version: Stated::of(entry.version.as_ref()),
-            name: Stated::of(entry.name.as_ref()),
-            namespace: Stated::of(entry.namespace.as_ref()),
-            deployer: entry.deployed_by,
-            operator_version: entry.operator_version,
-            ..Overrides::default()
-        };
-        for file in &entry.values {
-            overrides.add_file(&self.mentioned(file)?);
-        }
-        for file in &entry.policy {
-            overrides.policies.push(PolicyFile::read(&self.mentioned(file)?)?);
-        }
-        let own_line = config.node.entry_at(&Key::of("releases").child(id));
-        overrides.anchor = own_line.and_then(|entry| entry.origin.span().cloned());
-        release.apply(&overrides);
-        Ok(Release { id: id.to_owned(), is_listed: true, ..release })
-    }
-
-    /// A file that the project file names.
-    fn mentioned(&self, mention: &Node) -> Result<Text> {
-        let path = paths::join(&self.root, mention.as_str().unwrap_or_default());
-        if !self.files.is_file(&path) {
-            let cause = format!("there is no file {}", self.files.name(&path));
-            return Err(Error::syntax(
-                cause,
-                "write the path from the project file's folder",
-                mention.origin.clone(),
-            )
-            .into());
-        }
-        self.files.text(&path)
-    }
-}
-
-fn selected(
-    mut releases: Vec<Release>,
-    file: &Node,
-    select: Option<&Node>,
-) -> Result<Release, Error> {
-    let choices: Vec<String> =
-        releases.iter().map(|release| release.short_id().to_owned()).collect();
-    releases.retain(|release| select.is_none_or(|name| name.as_str() == Some(release.short_id())));
-    <[Release; 1]>::try_from(releases).map(|[release]| release).map_err(|_| {
-        let help = if choices.is_empty() {
-            "name a file that declares a Ray release".into()
-        } else {
-            format!("set select to {}", one_of(choices))
-        };
-        Error::syntax(
-            "this does not pick out one release",
-            help,
-            select.unwrap_or(file).origin.clone(),
-        )
-    })
 }

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Ink, Palette};
+use super::{Coverage, Ink, Palette};
 use crate::failure::Failure;
 use crate::finding::wording::{counted, printable};
 use crate::finding::{Finding, Severity};
@@ -86,7 +86,7 @@ pub fn fixed(finding: &Finding, palette: Palette) -> String {
     )
 }
 
-pub fn summary(releases: usize, findings: &[Finding]) -> String {
+pub fn summary(coverage: &Coverage, findings: &[Finding]) -> String {
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     let counts = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| (count(severity), severity));
@@ -96,14 +96,16 @@ pub fn summary(releases: usize, findings: &[Finding]) -> String {
         .map(|(count, severity)| counted(*count, &severity.to_string()))
         .collect();
     let fixable = findings.iter().filter(|finding| finding.fix.is_some()).count();
-    match (releases, found.is_empty(), fixable) {
-        (0, ..) => "found no Ray release to check".into(),
-        (_, true, _) => format!("checked {}: no findings", counted(releases, "release")),
-        (_, _, 0) => format!("checked {}: {}", counted(releases, "release"), found.join(", ")),
-        _ => format!(
-            "checked {}: {} (--fix may mend {fixable})",
-            counted(releases, "release"),
-            found.join(", ")
-        ),
+    let checked = format!("checked {}", counted(coverage.checked.len(), "release"));
+    let scope = match coverage.passed_over.len() {
+        0 if coverage.checked.is_empty() => return "found no Ray release to check".into(),
+        0 if found.is_empty() => return format!("{checked}: no findings"),
+        0 => checked,
+        files => format!("{checked}, {} not checked", counted(files, "file")),
+    };
+    match (found.is_empty(), fixable) {
+        (true, _) => scope,
+        (_, 0) => format!("{scope}: {}", found.join(", ")),
+        _ => format!("{scope}: {} (--fix may mend {fixable})", found.join(", ")),
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::Coverage;
 use crate::finding::wording::is_unprintable;
 use crate::finding::{Finding, Span};
 use crate::review::size::Size;
@@ -20,6 +21,13 @@ pub fn text(value: &Value) -> String {
         }
     }
     text
+}
+
+pub fn check(coverage: &Coverage, all: &[Finding]) -> Value {
+    let checked = coverage.checked.iter().map(
+        |(release, file)| json!({"release": release.id, "kind": release.kind(), "file": file}),
+    );
+    json!({"findings": findings(all), "checked": checked.collect::<Value>(), "notChecked": coverage.passed_over})
 }
 
 pub fn findings(findings: &[Finding]) -> Value {

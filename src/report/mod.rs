@@ -1,5 +1,6 @@
 //! The output formats, a file for each.
 
+mod coverage;
 pub mod github;
 pub mod gitlab;
 pub mod human;
@@ -13,4 +14,5 @@ pub mod review_text;
 pub mod sarif;
 pub mod stale;
 
+pub use coverage::Coverage;
 pub use palette::{Ink, Palette};

@@ -9,11 +9,11 @@ use crate::failure::{Failure, Result};
 use crate::files::Files;
 use crate::finding::wording::{aligned, printable};
 use crate::kube::Side;
+use crate::project::SNAPSHOT_MARK as MARK;
 use crate::rules::Subject;
 use crate::values::credentials;
 use crate::yaml::emit;
 
-const MARK: &str = "# raychart snapshot, format ";
 const FORMAT: &str = "1";
 
 /// Holds no line number, path or credential, so only a change in meaning changes it.

@@ -1,6 +1,7 @@
 //! `diff`.
 
 mod referenced;
+mod unread;
 
 use std::path::{Path, PathBuf};
 
@@ -127,9 +128,9 @@ impl Diff {
         if old.is_empty() && new.is_empty() {
             return Err(Failure::new("neither file holds a Ray release"));
         }
+        let [old, new] = [old, new].map(|side| self.finished(&workspace, side, overrides));
         let is_single = old.len() == 1 && new.len() == 1;
-        let pairs =
-            self.paired(old, new, overrides, if is_single { |_| "" } else { Release::short_id })?;
+        let pairs = self.paired(old, new, if is_single { |_| "" } else { Release::short_id })?;
         pairs.iter().flat_map(Pair::sides).try_for_each(select::require_known)?;
         Ok(pairs)
     }
@@ -156,23 +157,34 @@ impl Diff {
         let old = Workspace::open(&past)
             .and_then(found_in)
             .or_else(|_| found_in(Workspace::without_config(&revision)))?;
-        let mut pairs =
-            self.paired(old, select::deployed(workspace)?, overrides, |release| &release.id)?;
+        // Today's project file says whether tools may run, for both sides.
+        let before = Workspace { files: &revision, ..Workspace::open(&work_tree)? };
+        let old = self.finished(&before, old, overrides);
+        let new = self.finished(workspace, select::deployed(workspace)?, overrides);
+        let mut pairs = self.paired(old, new, |release| &release.id)?;
+        unread::drop_untouched(&mut pairs, &revision, &work_tree);
         referenced::read(comparison, &mut pairs);
         Ok((pairs, Settings::of(workspace.config.as_ref())?))
+    }
+
+    fn finished(
+        &self,
+        workspace: &Workspace,
+        mut side: Vec<Release>,
+        overrides: &Overrides,
+    ) -> Vec<Release> {
+        side.iter_mut().for_each(|release| release.apply(overrides));
+        side.retain(|release| !release.is_off());
+        workspace.built(side, self.flags.no_tools)
     }
 
     fn paired(
         &self,
         mut old: Vec<Release>,
         mut new: Vec<Release>,
-        overrides: &Overrides,
         id: fn(&Release) -> &str,
     ) -> Result<Vec<Pair>> {
-        for side in [&mut old, &mut new] {
-            side.iter_mut().for_each(|release| release.apply(overrides));
-            side.retain(|release| !release.is_off());
-        }
+        unread::align([&mut old, &mut new]);
         if let Some(version) = &self.old_version {
             old.iter_mut().for_each(|release| {
                 release.version = Some(Stated::by_flag("--old-version", version))

@@ -1,0 +1,262 @@
+//! A chart's folder in the repository: whose chart it is, and which files it is made of.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::gitops::local_chart::{CHART_FILE, VALUES_FILE};
+use super::mentions;
+use crate::catalog::Chart;
+use crate::files::{self, Files, paths};
+use crate::finding::Source;
+use crate::yaml::{self, Node};
+
+const CLUSTER_DIGESTS: &str = include_str!("../../charts/ray-cluster/digests.txt");
+
+/// Every release of the operator's chart reads all of these.
+const OPERATOR_KEYS: [&str; 3] =
+    [".Values.singleNamespaceInstall", ".Values.rbacEnable", ".Values.watchNamespace"];
+
+/// So that charts that depend on each other come to an end.
+const MOST_CHARTS: usize = 256;
+
+pub struct ChartFolder {
+    pub path: PathBuf,
+    /// Its `Chart.yaml`.
+    pub chart: Node,
+    pub templates: Vec<Arc<Source>>,
+    pub dependencies: Vec<Dependency>,
+    /// The file that lists them, and the one that locks them.
+    pub lists: [PathBuf; 2],
+    pub lock: Node,
+}
+
+pub struct Dependency {
+    /// Its entry in the parent's list, or else its own `Chart.yaml`.
+    pub entry: Node,
+    pub place: Place,
+}
+
+pub enum Place {
+    Folder(Box<ChartFolder>),
+    Archive(PathBuf),
+    /// `helm dependency build` would download it.
+    Remote,
+}
+
+impl ChartFolder {
+    pub fn read(files: &dyn Files, path: &Path) -> Option<Self> {
+        Reader { files, budget: Cell::new(MOST_CHARTS) }.chart(path, &[])
+    }
+
+    /// The folder of the chart that a file is a template of.
+    pub fn of_template<'p>(files: &dyn Files, path: &'p Path) -> Option<&'p Path> {
+        let above = path.ancestors().filter(|part| part.ends_with("templates"));
+        above.map(paths::folder_of).find(|folder| files.is_file(&folder.join(CHART_FILE)))
+    }
+
+    pub fn name(&self) -> &str {
+        self.chart.find_str("name").unwrap_or_default()
+    }
+
+    /// Which of KubeRay's charts raychart may judge in this one's place.
+    ///
+    /// Helm can show what an edited `ray-cluster` makes, so only an untouched one counts. The
+    /// operator's values matter beyond its own objects, so that chart counts even when edited.
+    /// Without templates there is only the name to go by.
+    pub fn upstream(&self) -> Option<Chart> {
+        let named = Chart::from_reference(self.name());
+        if self.templates.is_empty() {
+            named.filter(|_| self.dependencies.is_empty())
+        } else if OPERATOR_KEYS.iter().all(|key| self.mentions(key)) {
+            Some(Chart::KuberayOperator)
+        } else {
+            // Under another name its labels and its version are another chart's.
+            named.filter(|&chart| chart == Chart::RayCluster && self.has_known_digest())
+        }
+    }
+
+    fn has_known_digest(&self) -> bool {
+        let mut hasher = Sha256::new();
+        self.templates.iter().for_each(|source| hasher.update(source.text.replace('\r', "")));
+        let digest: String =
+            hasher.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+        CLUSTER_DIGESTS.lines().any(|line| line.starts_with(&digest))
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.templates.iter().any(|source| source.text.contains(text))
+    }
+
+    /// Itself and the charts below it, but for KubeRay's.
+    pub fn own_charts(&self) -> Vec<&Self> {
+        let below = self.dependencies.iter().filter_map(Dependency::folder);
+        let all = [self].into_iter().chain(below.flat_map(Self::own_charts));
+        if self.upstream().is_some() { Vec::new() } else { all.collect() }
+    }
+
+    /// The templates that make Ray objects which only Helm can show.
+    pub fn ray_templates(&self) -> Vec<&Arc<Source>> {
+        let templates = self.own_charts().into_iter().flat_map(|chart| &chart.templates);
+        templates.filter(|source| mentions::ray_object(source).is_some()).collect()
+    }
+
+    /// What Helm reads of this folder alone.
+    pub fn own_files(&self, files: &dyn Files) -> Vec<PathBuf> {
+        let fixed = [CHART_FILE, VALUES_FILE, "requirements.yaml", ".helmignore"];
+        let mut own: Vec<_> = fixed.iter().map(|name| self.path.join(name)).collect();
+        own.retain(|path| files.is_file(path));
+        own.extend(self.templates.iter().filter_map(|source| source.path.clone()));
+        if self.mentions(".Files") {
+            // A schema can refer to another by its URL, which Helm would fetch.
+            let left_out = ["charts", "values.schema.json"].map(|name| self.path.join(name));
+            let others = files.walk(&self.path).into_iter();
+            own.extend(others.filter(|path| !left_out.iter().any(|out| path.starts_with(out))));
+        }
+        own.sort();
+        own.dedup();
+        own
+    }
+
+    /// `own_files`, with those of its dependencies.
+    pub fn all_files(&self, files: &dyn Files) -> Vec<PathBuf> {
+        let of_dependency = |dependency: &Dependency| match &dependency.place {
+            Place::Folder(folder) if folder.upstream().is_none() => folder.all_files(files),
+            Place::Archive(path) => vec![path.clone()],
+            _ => Vec::new(),
+        };
+        let below = self.dependencies.iter().flat_map(of_dependency);
+        self.own_files(files).into_iter().chain(below).collect()
+    }
+}
+
+impl Dependency {
+    pub fn name(&self) -> &str {
+        self.entry.find_str("name").unwrap_or_default()
+    }
+
+    /// Where its values sit in its parent's.
+    pub fn key(&self) -> &str {
+        self.entry.find_str("alias").unwrap_or(self.name())
+    }
+
+    pub fn folder(&self) -> Option<&ChartFolder> {
+        match &self.place {
+            Place::Folder(folder) => Some(folder),
+            Place::Archive(_) | Place::Remote => None,
+        }
+    }
+
+    pub fn upstream(&self) -> Option<Chart> {
+        self.folder().map_or_else(|| Chart::from_reference(self.name()), ChartFolder::upstream)
+    }
+}
+
+struct Reader<'a> {
+    files: &'a dyn Files,
+    budget: Cell<usize>,
+}
+
+impl Reader<'_> {
+    fn chart(&self, path: &Path, parents: &[&Path]) -> Option<ChartFolder> {
+        let files = self.files;
+        let chart = document(files, &path.join(CHART_FILE)).filter(|_| !parents.contains(&path))?;
+        self.budget.set(self.budget.get().checked_sub(1)?);
+        let requirements = document(files, &path.join("requirements.yaml"));
+        let lists = match requirements {
+            Some(_) => ["requirements.yaml", "requirements.lock"],
+            None => [CHART_FILE, "Chart.lock"],
+        };
+        let lists = lists.map(|name| path.join(name));
+        let texts =
+            self.below(&path.join("templates")).into_iter().filter_map(|at| files.text(&at).ok());
+        let mut folder = ChartFolder {
+            path: path.to_owned(),
+            templates: texts.map(|text| Arc::clone(files::source_of(&text))).collect(),
+            dependencies: Vec::new(),
+            lock: document(files, &lists[1]).unwrap_or_default(),
+            lists,
+            chart,
+        };
+        let listed = requirements.as_ref().unwrap_or(&folder.chart).find_items("dependencies");
+        folder.dependencies = self.dependencies(&folder, listed, &[parents, &[path]].concat());
+        Some(folder)
+    }
+
+    fn below(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut paths =
+            if self.files.is_folder(folder) { self.files.walk(folder) } else { Vec::new() };
+        paths.sort();
+        paths
+    }
+
+    /// Those that a chart lists, and those that merely lie in its `charts` folder.
+    fn dependencies(
+        &self,
+        parent: &ChartFolder,
+        listed: &[Node],
+        parents: &[&Path],
+    ) -> Vec<Dependency> {
+        let home = parent.path.join("charts");
+        let walked = self.below(&home);
+        let walked = walked.iter().filter_map(|path| path.strip_prefix(&home).ok()?.iter().next());
+        // Git often ignores the folder, so those that are expected are looked for by name too.
+        let expected = listed
+            .iter()
+            .filter_map(|entry| entry.find_str("name"))
+            .chain(Chart::ALL.map(Chart::name));
+        let folders: BTreeSet<_> = walked
+            .map(|name| home.join(name))
+            .chain(expected.map(|name| home.join(name)))
+            .collect();
+        let unpacked: Vec<_> = folders
+            .iter()
+            .filter_map(|folder| Some((document(self.files, &folder.join(CHART_FILE))?, folder)))
+            .collect();
+        let is_same = |one: &Node, other: &Node| one.find_str("name") == other.find_str("name");
+        let place = |entry: &Node| {
+            let linked = entry.find_str("repository").and_then(|url| url.strip_prefix("file://"));
+            let beside = unpacked.iter().find(|(chart, _)| is_same(chart, entry));
+            let folders = [
+                linked.map(|path| paths::join(&parent.path, path)),
+                beside.map(|&(_, folder)| folder.clone()),
+            ];
+            let folder = folders.iter().flatten().find_map(|folder| self.chart(folder, parents));
+            let locked = parent
+                .lock
+                .find_items("dependencies")
+                .iter()
+                .filter(|locked| is_same(locked, entry));
+            let mut archives = locked.chain([entry]).filter_map(|entry| {
+                Some(home.join(format!(
+                    "{}-{}.tgz",
+                    entry.find_str("name")?,
+                    entry.find_str("version")?
+                )))
+            });
+            let archive = || archives.find(|path| self.files.is_file(path)).map(Place::Archive);
+            folder
+                .map(|folder| Place::Folder(Box::new(folder)))
+                .or_else(archive)
+                .unwrap_or(Place::Remote)
+        };
+        let unlisted = unpacked
+            .iter()
+            .map(|(chart, _)| chart)
+            .filter(|chart| !listed.iter().any(|entry| is_same(chart, entry)));
+        listed
+            .iter()
+            .chain(unlisted)
+            .map(|entry| Dependency { entry: entry.clone(), place: place(entry) })
+            .collect()
+    }
+}
+
+/// A file's first document, where it has one.
+pub fn document(files: &dyn Files, path: &Path) -> Option<Node> {
+    let text = files.is_file(path).then(|| files.text(path).ok())??;
+    yaml::parse_text(&text).ok()?.into_iter().next()
+}

@@ -1,0 +1,102 @@
+//! Tells from its text alone that a file declares Ray on Kubernetes, in whatever language.
+
+use std::sync::Arc;
+
+use crate::catalog::{Chart, RayKind};
+use crate::finding::{Source, Span};
+
+/// An object that is only referred to has none of these.
+const BODY_FIELDS: [&str; 6] = [
+    "headGroupSpec",
+    "head_group_spec",
+    "rayClusterSpec",
+    "rayClusterConfig",
+    "clusterSelector",
+    "serveConfigV2",
+];
+
+/// Keys that describe a Ray cluster, whichever chart reads them.
+const CLUSTER_KEYS: [&str; 4] =
+    ["rayStartParams", "additionalWorkerGroups", "headGroupSpec", "workerGroupSpecs"];
+
+/// A quick test, true of every text in which the others find something.
+pub fn may_be_in(text: &str) -> bool {
+    ["Ray", "ray-", "kuberay/", "ray.io/", "rayS", "GroupSpec", "WorkerGroups"]
+        .iter()
+        .any(|word| text.contains(word))
+}
+
+/// Where a RayCluster, RayJob, RayService or RayCronJob is written.
+pub fn ray_object(source: &Arc<Source>) -> Option<Span> {
+    let has_body = !only_describes(&source.text)
+        && BODY_FIELDS.iter().any(|field| source.text.contains(field));
+    let kind = find(source, |line, before, word| {
+        RayKind::from_name(word).is_some()
+            && before.eq_ignore_ascii_case("kind")
+            && (has_body || line.starts_with("kind"))
+    });
+    kind.or_else(|| {
+        find(source, |line, _, word| line.starts_with("apiVersion") && word.starts_with("ray.io/"))
+    })
+}
+
+/// Where one of KubeRay's charts is named as one to install.
+pub fn chart(source: &Arc<Source>) -> Option<Span> {
+    let installs = ["helm install", "helm upgrade"].iter().any(|verb| source.text.contains(verb));
+    find(source, |line, before, word| {
+        let is_install = installs
+            && word.starts_with("kuberay/")
+            && (!line.contains("helm ")
+                || line.contains(" install ")
+                || line.contains(" upgrade "));
+        Chart::with_version(word).is_some() && (is_install || is_chart_field(before))
+    })
+}
+
+fn is_chart_field(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let name = ["ref", "path", "name"].iter().fold(&*name, |name, end| name.trim_end_matches(end));
+    name.trim_end_matches('_').ends_with("chart") && !name.contains('/')
+}
+
+/// Where the operator is installed without its chart: by its image, or from KubeRay's kustomization.
+pub fn bare_operator(source: &Arc<Source>) -> Option<Span> {
+    find(source, |line, before, word| {
+        let is_remote = word.contains("/kuberay/") && word.contains("ray-operator/config/default");
+        (is_remote && !line.contains("delete"))
+            || (matches!(before, "image" | "repository") && word.contains("kuberay/operator"))
+    })
+}
+
+/// Where some chart's values describe a Ray cluster.
+pub fn cluster_key(source: &Arc<Source>) -> Option<Span> {
+    let is_key = |line: &str, _: &str, word: &str| {
+        CLUSTER_KEYS.contains(&word) && line.trim_start_matches([' ', '-', '"']).starts_with(word)
+    };
+    find(source, is_key).filter(|_| !only_describes(&source.text))
+}
+
+/// A CRD, a JSON Schema or a chart's unit test.
+fn only_describes(text: &str) -> bool {
+    ["openAPIV3Schema", "\"properties\"", " asserts:"].iter().any(|word| text.contains(word))
+}
+
+/// The first word outside a comment that passes the test, which also gets its line and the word
+/// before it.
+fn find(source: &Arc<Source>, is_it: impl Fn(&str, &str, &str) -> bool) -> Option<Span> {
+    let is_gap = |c: char| c.is_whitespace() || "\"'`=,(){}[]\\".contains(c);
+    let is_comment =
+        |line: &str| ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let mut before = "";
+    for line in source.text.lines().filter(|line| !is_comment(line)) {
+        let words = line.split(is_gap).map(|word| word.trim_matches(':'));
+        for word in words.filter(|word| !word.is_empty()) {
+            if is_it(line, before, word) {
+                let start = word.as_ptr().addr() - source.text.as_ptr().addr();
+                return Some(source.span(start..start + word.len()));
+            }
+            before = word;
+        }
+    }
+    None
+}
