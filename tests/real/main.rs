@@ -11,6 +11,7 @@ mod git;
 mod install;
 mod kubectl;
 mod random;
+mod readers;
 mod sarif;
 #[path = "../support/mod.rs"]
 mod support;
