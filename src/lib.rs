@@ -17,13 +17,16 @@ mod fix;
 pub mod fuzzing;
 mod grammar;
 mod kube;
+mod object;
 mod pods;
 mod project;
 mod report;
 mod review;
 mod rules;
+mod subject;
 mod threads;
 mod values;
+mod workload;
 mod yaml;
 
 use std::process::ExitCode;

@@ -17,6 +17,10 @@ pub use history::{ChartRelease, Trait, Unread};
 pub use kind::RayKind;
 pub use version::Version;
 
+/// The CRD's `maxReplicas` where none is given.
+pub const UNBOUNDED: u32 = i32::MAX as u32;
+pub const DEFAULT_GCS_PORT: u32 = 6379;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Chart {

@@ -1,14 +1,20 @@
-//! Renders a release's manifests with minijinja.
+//! Renders a release with minijinja: as text to apply, and as objects to check.
 
 mod cluster;
-mod formatter;
+mod layout;
 mod operator;
+mod trace;
+mod traced;
 
-use minijinja::Value;
+use std::sync::{Arc, LazyLock};
+
+use minijinja::{Environment, Value};
 use serde_json::Value as Json;
 
 use crate::failure::{Failure, Result};
+use crate::object::{Object, Site};
 use crate::values::{Resolved, Typed};
+use trace::Trace;
 
 /// One object, as text.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,28 +25,44 @@ pub struct Rendered {
 }
 
 /// An object to render: the name it goes by, our template for it, and that template's values.
-struct Object {
+struct Planned {
     upstream: String,
     template: &'static str,
     context: Value,
+    is_cluster_wide: bool,
 }
 
 /// In the order that Helm prints them.
 pub fn render(resolved: &Resolved) -> Result<Vec<Rendered>> {
-    let (templates, objects) = match &resolved.typed {
-        Typed::Cluster(values) => (cluster::TEMPLATES, cluster::objects(resolved, values)),
-        Typed::Operator(values) => (operator::TEMPLATES, operator::objects(resolved, values)),
+    let text = |planned: Planned| {
+        let template = format!("templates/{}.yaml", planned.upstream);
+        Ok(Rendered { template, yaml: planned.trace()?.into_text() })
     };
-    let environment = formatter::environment(templates);
-    let render = |Object { upstream, template, context }| {
-        let text = environment.get_template(template)?.render(context)?;
-        Ok(Rendered {
-            template: format!("templates/{upstream}.yaml"),
-            yaml: formatter::lay_out(&text),
-        })
+    plan(resolved).into_iter().map(text).collect()
+}
+
+/// The objects that `render` prints, without those that no namespace holds and no rule reads.
+pub fn objects(resolved: &Resolved) -> Result<Vec<Site>> {
+    let object = |planned: Planned| {
+        let (node, keys) = planned.trace()?.into_parts();
+        Ok(Object { node, keys, document: Arc::clone(&resolved.document) }.into())
     };
-    let manifests: Result<_, minijinja::Error> = objects.into_iter().map(render).collect();
-    manifests.map_err(|error| Failure::new(format!("a built-in template failed: {error}")))
+    plan(resolved).into_iter().filter(|planned| !planned.is_cluster_wide).map(object).collect()
+}
+
+fn plan(resolved: &Resolved) -> Vec<Planned> {
+    match &resolved.typed {
+        Typed::Cluster(values) => cluster::plan(resolved, values),
+        Typed::Operator(values) => operator::plan(resolved, values),
+    }
+}
+
+impl Planned {
+    fn trace(self) -> Result<Trace> {
+        static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(trace::environment);
+        Trace::of(&ENVIRONMENT, self.template, self.context)
+            .map_err(|error| Failure::new(format!("a built-in template failed: {error}")))
+    }
 }
 
 impl Rendered {

@@ -3,21 +3,16 @@
 use minijinja::{Value, context};
 use serde_json::{Map, Value as Json, json};
 
-use super::Object;
-use super::formatter::value;
+use super::Planned;
+use super::traced::Traced;
 use crate::catalog::Trait;
 use crate::catalog::permissions::{Condition, Grant, PERMISSIONS};
-use crate::values::{OperatorValues, Resolved, given};
+use crate::finding::Key;
+use crate::kube::given;
+use crate::object::KeyMap;
+use crate::values::{OperatorValues, Resolved};
 
-macro_rules! templates {
-    ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../../charts/kuberay-operator/templates/", $name, ".yaml.j2")))),*]
-    };
-}
-
-pub(super) const TEMPLATES: &[(&str, &str)] = templates!("binding" "configmap" "deployment" "role" "service" "serviceaccount" "servicemonitor" "user-role");
-
-pub(super) fn objects(resolved: &Resolved, values: &OperatorValues) -> Vec<Object> {
+pub(super) fn plan(resolved: &Resolved, values: &OperatorValues) -> Vec<Planned> {
     let chart = Chart { resolved, values, shared: shared_context(resolved, values) };
     let single = |template: &'static str, is_on: bool| {
         is_on.then(|| chart.object(template, template, context! {}))
@@ -29,8 +24,8 @@ pub(super) fn objects(resolved: &Resolved, values: &OperatorValues) -> Vec<Objec
     objects.extend(chart.user_roles());
     // Helm sorts by kind: ClusterRole, ClusterRoleBinding, Role, RoleBinding.
     let mut rbac: Vec<_> = roles.into_iter().chain(bindings).collect();
-    rbac.sort_by_key(|(is_cluster_wide, _)| !is_cluster_wide);
-    objects.extend(rbac.into_iter().map(|(_, object)| object));
+    rbac.sort_by_key(|object| !object.is_cluster_wide);
+    objects.extend(rbac);
     objects.extend(single("service", true));
     objects.extend(single("deployment", true));
     objects.extend(single("servicemonitor", values.metrics.service_monitor.enabled));
@@ -43,20 +38,18 @@ struct Chart<'a> {
     shared: Value,
 }
 
-/// Objects, each with whether it is cluster-wide.
-type Scoped = Vec<(bool, Object)>;
-
 impl Chart<'_> {
-    fn object(&self, upstream: &str, template: &'static str, own: Value) -> Object {
-        Object {
+    fn object(&self, upstream: &str, template: &'static str, own: Value) -> Planned {
+        Planned {
             upstream: upstream.into(),
             template,
             context: minijinja::value::merge_maps([self.shared.clone(), own]),
+            is_cluster_wide: false,
         }
     }
 
     /// Roles to give to people, for each custom resource but RayCluster.
-    fn user_roles(&self) -> Vec<Object> {
+    fn user_roles(&self) -> Vec<Planned> {
         let has = |wanted| self.resolved.chart.has(wanted);
         let is_on = self.values.rbac_enable && !self.values.single_namespace_install;
         let resources = ["raycronjob", "rayjob", "rayservice"].into_iter();
@@ -64,11 +57,10 @@ impl Chart<'_> {
             .filter(|&resource| is_on && (resource != "raycronjob" || has(Trait::CronJobRoles)));
         let role = |resource: &str, access: &str| {
             let is_labelled = resource != "rayservice" || !has(Trait::UnlabelledServiceRoles);
-            self.object(
-                &format!("ray_{resource}_{access}_role"),
-                "user-role",
-                context! { resource, access, is_labelled },
-            )
+            let upstream = format!("ray_{resource}_{access}_role");
+            let role =
+                self.object(&upstream, "user-role", context! { resource, access, is_labelled });
+            Planned { is_cluster_wide: true, ..role }
         };
         resources
             .flat_map(|resource| ["editor", "viewer"].map(|access| role(resource, access)))
@@ -76,7 +68,7 @@ impl Chart<'_> {
     }
 
     /// The operator's own roles, and their bindings.
-    fn rbac(&self) -> (Scoped, Scoped) {
+    fn rbac(&self) -> (Vec<Planned>, Vec<Planned>) {
         let (values, identity) = (self.values, &self.resolved.identity);
         let (mut roles, mut bindings) = (Vec::new(), Vec::new());
         let mut grant = |[role_file, binding_file]: [&str; 2],
@@ -89,9 +81,10 @@ impl Chart<'_> {
             let rules = grants
                 .iter()
                 .filter(|grant| grant.applies(self.resolved.chart.version, &conditions));
-            let role = context! { role => context! { kind, name, namespace, rules => rules.map(value).collect::<Value>() } };
-            roles.push((is_cluster_wide, self.object(role_file, "role", role.clone())));
-            bindings.push((is_cluster_wide, self.object(binding_file, "binding", role)));
+            let role = context! { role => context! { kind, name, namespace, rules => fixed(rules.collect::<Vec<_>>()) } };
+            roles.push(Planned { is_cluster_wide, ..self.object(role_file, "role", role.clone()) });
+            bindings
+                .push(Planned { is_cluster_wide, ..self.object(binding_file, "binding", role) });
         };
         if values.rbac_enable {
             let name = &identity.full_name;
@@ -137,6 +130,10 @@ impl Chart<'_> {
     }
 }
 
+fn fixed(value: impl serde::Serialize) -> Value {
+    Traced::derived(value, KeyMap::Fixed)
+}
+
 fn shared_context(resolved: &Resolved, values: &OperatorValues) -> Value {
     let identity = &resolved.identity;
     let settings = settings(resolved, values);
@@ -151,21 +148,19 @@ fn shared_context(resolved: &Resolved, values: &OperatorValues) -> Value {
         app_name => &identity.name,
         namespace => resolved.chart.has(Trait::Namespaced).then_some(&identity.namespace),
         release_namespace => &identity.namespace,
-        labels => value(&identity.labels),
-        own_labels => value(own_labels),
-        pod_labels => value(values.pod_labels(resolved)),
-        selector => value(identity.selector()),
+        labels => fixed(&identity.labels),
+        own_labels => Traced::from_key(own_labels, Key::of("labels")),
+        pod_labels => Traced::from_key(values.pod_labels(resolved), Key::of("labels")),
+        selector => fixed(identity.selector()),
         account_name => values.service_account_name(resolved),
-        account_in_use => values.service_account_in_use(resolved),
+        account_in_use => Traced::from_key(values.service_account_in_use(resolved), Key::of("serviceAccount.name")),
         container_name => &identity.chart,
-        image => values.image.reference(),
-        pull_policy => given(&values.image.pull_policy),
-        replicas => values.replicas.unwrap_or(1),
+        image => Traced::from_key(values.image.reference(), Key::of("image")),
         command => given(&values.operator_command).unwrap_or("/manager"),
-        args => value(arguments(resolved, values, flags)),
-        settings => value(fields),
+        args => fixed(arguments(resolved, values, flags)),
+        settings => fixed(fields),
         logs_to_file => values.log_file().is_some(),
-        values => value(values),
+        values => Traced::at(resolved, &Key::default()),
     }
 }
 

@@ -14,7 +14,7 @@ use crate::finding::{Finding, Severity};
 use crate::project::{Overrides, Release, Workspace};
 use crate::report::{Coverage, github, gitlab, human, json, sarif};
 use crate::rules::{self, Settings};
-use crate::{fix, pods};
+use crate::{fix, subject};
 
 /// Report what will go wrong, at the line to change
 #[derive(Args)]
@@ -208,7 +208,7 @@ fn at(search: &mut select::Search, typed: &Path, overrides: &Overrides) -> Resul
     let path = workspace.files.absolute(typed);
     let is_folder = workspace.files.is_folder(&path);
     let mut releases = if is_folder { workspace.around(&path)? } else { search.of_file(typed)? };
-    pods::infer_operators(&mut releases);
+    subject::infer_operators(&mut releases);
     if is_folder {
         let is_inside = |release: &Release| {
             path == workspace.root || release.inputs.iter().any(|input| input.starts_with(&path))

@@ -17,9 +17,9 @@ use crate::yaml::emit;
 Examples:
   raychart pods values.yaml
   raychart pods values.yaml -n ml --policy quota.yaml --operator operator.yaml
-  raychart pods values.yaml --operator-version 0.6.0 -o json")]
+  raychart pods rayjob.yaml --operator-version 1.4.2 -o json")]
 pub struct Pods {
-    /// A values file, or another tool's file that declares the release; - is standard input
+    /// A values file, a Ray manifest, or another tool's file that declares the release; - is standard input
     values: Option<PathBuf>,
     /// The format
     #[arg(short = 'o', long = "output", value_name = "FORMAT", default_value = "table")]
@@ -43,6 +43,7 @@ impl Pods {
                 Format::Yaml => emit::document(&json::pods(subject)),
                 Format::Json => json::text(&json::pods(subject)),
             };
+            Ok(())
         })
     }
 }

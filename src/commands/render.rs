@@ -17,6 +17,7 @@ use crate::finding::{Finding, Severity};
 use crate::project::{Release, Workspace};
 use crate::rules::input::{invalid_value, not_checked, unfilled_variable};
 use crate::rules::{Examined, Subject};
+use crate::subject::ChartSubject;
 
 /// Print a release's manifests
 #[derive(Args)]
@@ -141,6 +142,7 @@ impl Output {
         release: &Release,
         console: &mut Console,
     ) -> Result<Verdict> {
+        select::require_chart(release, "render")?;
         let chart = release.pin().release();
         if self.include_crds {
             return Err(
@@ -154,6 +156,7 @@ impl Output {
         }
         select::remark_assumptions(release, console);
         let Examined { subject, findings } = select::examine(workspace, release)?;
+        let subject = subject.as_ref().and_then(Subject::chart);
         let findings: Vec<_> = findings
             .into_iter()
             .filter_map(|finding| self.weigh(finding, subject.as_ref()))
@@ -166,7 +169,7 @@ impl Output {
             console.remark(&format!("{key} cannot be rendered, though its finding is silenced; --no-check goes on without it"));
             return Ok(Verdict::Fail);
         }
-        let manifests = self.shown(chart::render(&subject.values)?)?;
+        let manifests = self.shown(chart::render(subject.values)?)?;
         match (&self.output_dir, self.format) {
             (Some(folder), _) => {
                 write_out(workspace.files, folder, chart.chart, &manifests, console)?
@@ -191,9 +194,9 @@ impl Output {
     }
 
     /// What a finding means for a render. Of the notes, only those about what the output lacks matter.
-    fn weigh(&self, finding: Finding, subject: Option<&Subject>) -> Option<Finding> {
+    fn weigh(&self, finding: Finding, subject: Option<&ChartSubject>) -> Option<Finding> {
         let is = |rule: &crate::rules::Rule| finding.rule == rule.name;
-        let is_left_out = |subject: &Subject| {
+        let is_left_out = |subject: &ChartSubject| {
             finding.key.as_ref().is_some_and(|key| subject.values.is_unrenderable(key))
         };
         let severity = match subject {

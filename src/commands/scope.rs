@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::failure::Result;
 use crate::files::{Files, paths};
-use crate::pods;
 use crate::project::{Config, Release, Workspace};
+use crate::subject;
 
 /// The paths that one project answers for.
 pub struct Scope {
@@ -45,7 +45,7 @@ impl Scope {
         let (files, config) = (workspace.files, workspace.config.as_ref());
         let named: Vec<_> = self.paths.iter().map(|path| files.absolute(path)).collect();
         let mut releases = workspace.within(&workspace.root, &named)?;
-        pods::infer_operators(&mut releases);
+        subject::infer_operators(&mut releases);
         let changed: HashSet<&Path> = changed.iter().map(PathBuf::as_path).collect();
         if config.is_none_or(|config| !changed.contains(&*config.path)) {
             releases.retain(|release| release.files_used().any(|path| changed.contains(path)));

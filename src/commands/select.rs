@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict};
+use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
 use crate::files::Files;
 use crate::finding::Finding;
 use crate::finding::wording::{all_of, one_of};
-use crate::pods;
 use crate::project::{Found, Pin, Release, Workspace};
 use crate::rules::{self, Examined, Settings, Subject};
+use crate::subject;
 
 /// Finds what uses the files that the user names, with one search for all that are near each other.
 pub struct Search<'a> {
@@ -77,7 +78,7 @@ fn one_of_these(
             .filter(|declared| !declared.is_empty())
             .unwrap_or_else(|| vec![of_flags()]),
     };
-    pods::infer_operators(&mut releases);
+    subject::infer_operators(&mut releases);
     let mut releases = leading_to(releases, flags.only.as_deref())?;
     if releases.len() > 1 {
         releases.retain(|release| flags.chart.is_none_or(|chart| release.is_of(chart)));
@@ -94,7 +95,7 @@ fn one_of_these(
         Ok([release]) => release,
         Err(none) if none.is_empty() => {
             return Err(Failure::new(format!("{holder} holds no Ray release")).help(
-                "name a values file, or a file that deploys ray-cluster or kuberay-operator",
+                "name a values file, a Ray manifest, or a file that deploys ray-cluster or kuberay-operator",
             ));
         }
         Err(several) => {
@@ -174,6 +175,21 @@ fn ids(releases: &[Release]) -> impl Iterator<Item = &str> {
         .chain((releases.len() > MOST).then_some("another"))
 }
 
+/// For commands that have no job to do on a manifest.
+pub fn require_chart(release: &Release, command: &str) -> Result<()> {
+    let (Some(manifest), Some(anchor)) = (&release.manifest, &release.anchor) else {
+        return Ok(());
+    };
+    Err(Failure::new(format!(
+        "{anchor}: this is a {}, and {command} takes a chart's values",
+        manifest.kind
+    ))
+    .help(format!(
+        "run raychart check {0}, or raychart pods {0}",
+        anchor.source.path.as_ref().map_or("-", |_| &anchor.source.name)
+    )))
+}
+
 /// Output for a guessed chart release would be taken for the truth.
 pub fn require_known(release: &Release) -> Result<()> {
     let (Pin::Guessed(nearest), Some(version)) = (release.pin(), &release.version) else {
@@ -189,9 +205,15 @@ pub fn require_known(release: &Release) -> Result<()> {
 
 /// One line that names what nothing stated.
 pub fn remark_assumptions(release: &Release, console: &mut Console) {
+    let is_chart = release.manifest.is_none();
+    let lacks_operator = release.operator.is_none() && release.operator_version.is_none();
     let assumed = [
-        (release.version.is_none(), release.pin().release().to_string()),
-        (release.stated_name.is_none(), format!("release name {}", release.name())),
+        (is_chart && release.version.is_none(), release.pin().release().to_string()),
+        (
+            !is_chart && lacks_operator,
+            format!("operator {}", Chart::KuberayOperator.newest().version),
+        ),
+        (is_chart && release.stated_name.is_none(), format!("release name {}", release.name())),
         (release.stated_namespace.is_none(), format!("namespace {}", release.namespace())),
     ];
     let assumed =
@@ -215,7 +237,7 @@ pub(super) fn show(
     values: Option<&Path>,
     flags: &ReleaseFlags,
     console: &mut Console,
-    print: impl FnOnce(&Subject, &mut Console),
+    print: impl FnOnce(&Subject, &mut Console) -> Result<()>,
 ) -> Result<Verdict> {
     let workspace = Workspace::open(files)?;
     let release = one_as_deployed(&workspace, values, flags)?;
@@ -224,7 +246,7 @@ pub(super) fn show(
     console.remark_findings(&findings);
     console.remark_gaps(&findings);
     let Some(subject) = subject else { return Ok(Verdict::Fail) };
-    print(&subject, console);
+    print(&subject, console)?;
     Ok(Verdict::failing_if(has_errors(&findings)))
 }
 
@@ -238,7 +260,7 @@ pub fn deployed(workspace: &Workspace) -> Result<Vec<Release>> {
 }
 
 pub fn deployed_among(workspace: &Workspace, mut releases: Vec<Release>) -> Vec<Release> {
-    pods::infer_operators(&mut releases);
+    subject::infer_operators(&mut releases);
     releases.retain(|release| {
         !release.is_stray() || release.recipe.is_some() || workspace.config.is_none()
     });

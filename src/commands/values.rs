@@ -40,8 +40,9 @@ enum Format {
 impl Values {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
         select::show(files, self.values.as_deref(), &self.flags, console, |subject, console| {
+            select::require_chart(subject.release, "values")?;
             let mut leaves = Vec::new();
-            let masked = credentials::mask_tree(&subject.values.tree);
+            let masked = credentials::mask_tree(&subject.document.tree);
             masked.walk(&mut |key, node: &Node| {
                 let is_shown = node.items().is_empty()
                     && node.entries().is_empty()
@@ -59,6 +60,7 @@ impl Values {
                     json::text(&json!({"values": values}))
                 }
             };
+            Ok(())
         })
     }
 }

@@ -1,9 +1,11 @@
 //! A tree read beside its schema: a chart's values, or a Ray object.
 
+mod contents;
 pub mod manifest;
 mod placeholder;
 mod validate;
 
+pub use contents::{Document, Subtrees};
 pub use placeholder::Placeholder;
 pub use validate::{Fault, Invalid, validate};
 

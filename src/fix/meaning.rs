@@ -18,7 +18,7 @@ impl Meaning {
         let resolved = values::resolve(&as_written).ok();
         Self {
             manifests: resolved.as_ref().and_then(|resolved| chart::render(resolved).ok()),
-            values: resolved.map(|resolved| resolved.tree).unwrap_or_default(),
+            values: resolved.map(|resolved| resolved.tree.clone()).unwrap_or_default(),
         }
     }
 

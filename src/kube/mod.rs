@@ -16,7 +16,12 @@ pub use pod::{
 };
 pub use quantity::Quantity;
 pub use resources::{Amounts, Resources, Side};
-pub use service::{Service, ServicePort};
+pub use service::{Metadata, Service, ServicePort};
 
 /// Labels, annotations and the like.
 pub type TextMap = std::collections::BTreeMap<String, String>;
+
+/// Text that is set and not empty. Kubernetes and the charts treat the other two alike.
+pub fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}

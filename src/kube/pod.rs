@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Resources, TextMap, image, resources};
+use super::{Amounts, Resources, TextMap, image, resources};
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+/// Every field of a Pod's spec, with its labels and annotations.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Pod {
     #[serde(skip)]
     pub labels: TextMap,
@@ -31,6 +32,37 @@ pub struct Pod {
     pub dns_config: Value,
     pub image_pull_secrets: Value,
     pub resource_claims: Value,
+    /// For the Pod as a whole, in place of its containers' sum.
+    pub resources: Option<Resources>,
+    pub overhead: Option<Amounts>,
+    pub active_deadline_seconds: Option<i64>,
+    pub host_network: Option<bool>,
+    #[serde(rename = "hostPID")]
+    pub host_pid: Option<bool>,
+    #[serde(rename = "hostIPC")]
+    pub host_ipc: Option<bool>,
+    pub host_users: Option<bool>,
+    pub share_process_namespace: Option<bool>,
+    pub dns_policy: Option<String>,
+    pub hostname: Option<String>,
+    pub subdomain: Option<String>,
+    pub node_name: Option<String>,
+    pub scheduler_name: Option<String>,
+    /// An older name for `serviceAccountName`.
+    pub service_account: Option<String>,
+    pub automount_service_account_token: Value,
+    pub enable_service_links: Value,
+    pub ephemeral_containers: Value,
+    pub host_aliases: Value,
+    pub hostname_override: Value,
+    pub os: Value,
+    pub preemption_policy: Value,
+    pub readiness_gates: Value,
+    pub scheduling_gates: Value,
+    pub scheduling_group: Value,
+    #[serde(rename = "setHostnameAsFQDN")]
+    pub set_hostname_as_fqdn: Value,
+    pub termination_grace_period_seconds: Value,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -173,6 +205,11 @@ impl Pod {
         }
     }
 
+    /// The first that is not an init container: Ray's, in one of Ray's Pods.
+    pub fn main_container(&self) -> Option<&Container> {
+        self.containers.iter().find(|container| !container.is_init)
+    }
+
     /// A container's own settings, with the Pod's where it has none.
     pub fn effective_security(&self, container: &Container) -> SecurityContext {
         let mut own = container.security_context.clone().unwrap_or_default();
@@ -247,8 +284,8 @@ impl EnvVar {
 }
 
 impl Volume {
-    pub fn empty_dir(name: &str, options: Value) -> Self {
-        Self(BTreeMap::from([("name".into(), name.into()), ("emptyDir".into(), options)]))
+    pub fn of(name: &str, source: &str, options: Value) -> Self {
+        Self(BTreeMap::from([("name".into(), name.into()), (source.into(), options)]))
     }
 
     pub fn name(&self) -> &str {

@@ -40,6 +40,7 @@ pub struct Violation {
 pub enum Place {
     ContainerSecurity(usize),
     Container(usize),
+    Spec,
     PodSecurity,
     Volume(usize),
     Annotations,
@@ -60,6 +61,7 @@ enum Test {
     /// A setting that each container needs, from itself or from the Pod.
     Effective(fn(&SecurityContext) -> bool),
     Container(fn(&Container) -> bool),
+    Spec(fn(&Pod) -> bool),
     Pod(fn(&PodSecurityContext, u32) -> bool),
     Volume(fn(&str) -> bool),
     Annotations(fn(&TextMap) -> bool),
@@ -78,7 +80,7 @@ const fn check(
 #[rustfmt::skip]
 const CHECKS: &[Check] = {
     use Level::{Baseline, Restricted};
-    use Test::{Annotations, Container, Effective, Pod, Stated, Volume};
+    use Test::{Annotations, Container, Effective, Pod, Spec, Stated, Volume};
     &[
         check(Baseline, 0, "privileged", "privileged: false",
             Stated(|s, _| s.privileged == Some(true))),
@@ -94,6 +96,9 @@ const CHECKS: &[Check] = {
             Stated(|s, minor| s.se_linux_options.as_ref().is_some_and(|o| custom_selinux(o, minor)))),
         check(Baseline, 0, "windowsOptions", "no hostProcess",
             Stated(|s, _| s.windows_options["hostProcess"] == true)),
+        check(Baseline, 0, "hostNetwork", "no hostNetwork", Spec(|p| p.host_network == Some(true))),
+        check(Baseline, 0, "hostPID", "no hostPID", Spec(|p| p.host_pid == Some(true))),
+        check(Baseline, 0, "hostIPC", "no hostIPC", Spec(|p| p.host_ipc == Some(true))),
         check(Baseline, 0, "ports", "no hostPort",
             Container(|c| c.ports.iter().any(|port| port.host_port.is_some_and(|port| port != 0)))),
         check(Baseline, 34, "lifecycle", "no host in probes and hooks", Container(names_a_host)),
@@ -154,11 +159,30 @@ impl Standard {
     pub fn violations(self, pod: &Pod) -> Vec<Violation> {
         let checks =
             CHECKS.iter().filter(|check| check.level <= self.level && check.since <= self.minor);
+        let checks = checks.filter(|check| !self.excuses(pod, check));
         let violations = checks.flat_map(|&Check { field, demand, ref fails, .. }| {
             let places = fails.places(pod, self.minor);
             places.into_iter().map(move |place| Violation { place, field, demand })
         });
         violations.collect()
+    }
+
+    /// Windows has none of Linux's settings, and root in a user namespace is not the node's.
+    fn excuses(self, pod: &Pod, check: &Check) -> bool {
+        let is_linux_only = matches!(
+            check.field,
+            "allowPrivilegeEscalation"
+                | "capabilities.drop"
+                | "capabilities.add"
+                | "seccompProfile"
+        );
+        let is_about_root = matches!(check.field, "runAsNonRoot" | "runAsUser")
+            || (check.field == "procMount" && self.level == Level::Baseline);
+        (pod.os["name"] == "windows"
+            && is_linux_only
+            && check.level == Level::Restricted
+            && self.minor >= 25)
+            || (pod.host_users == Some(false) && is_about_root)
     }
 }
 
@@ -183,6 +207,7 @@ impl Test {
                 containers(Place::ContainerSecurity, &|c| fails(&pod.effective_security(c)))
             }
             Self::Container(fails) => containers(Place::Container, fails),
+            Self::Spec(fails) => fails(pod).then_some(Place::Spec).into_iter().collect(),
             Self::Pod(fails) => whole_pod(&|pod| fails(pod, minor)).into_iter().collect(),
             Self::Volume(fails) => {
                 let failing =

@@ -67,7 +67,10 @@ impl Quota {
     }
 
     /// What a container must set and does not. Only CPU and memory are required.
-    pub fn lacking(&self, container: &Container) -> Vec<(Side, &str)> {
+    pub fn lacking(&self, pod: &Pod, container: &Container) -> Vec<(Side, &str)> {
+        if pod.is_sized_whole() {
+            return Vec::new();
+        }
         let metered = self.spec.hard.keys().filter_map(|name| metered(name));
         let mut lacking: Vec<_> = metered
             .filter(|&(_, resource)| matches!(resource, "cpu" | "memory"))
@@ -121,9 +124,9 @@ pub fn metered(entry: &str) -> Option<(Side, &str)> {
 fn in_scope(pod: &Pod, scope: Scope, operator: Operator, values: &[String]) -> bool {
     let class = pod.priority_class_name.as_ref();
     match scope {
-        // Neither chart can give a Pod a deadline.
-        Scope::Terminating | Scope::VolumeAttributesClass => false,
-        Scope::NotTerminating => true,
+        Scope::VolumeAttributesClass => false,
+        Scope::Terminating => pod.active_deadline_seconds.is_some(),
+        Scope::NotTerminating => pod.active_deadline_seconds.is_none(),
         Scope::BestEffort => is_best_effort(pod),
         Scope::NotBestEffort => !is_best_effort(pod),
         Scope::CrossNamespacePodAffinity => looks_across_namespaces(&pod.affinity),
@@ -137,7 +140,8 @@ fn in_scope(pod: &Pod, scope: Scope, operator: Operator, values: &[String]) -> b
 }
 
 fn is_best_effort(pod: &Pod) -> bool {
-    let amounts = pod.containers.iter().flat_map(|c| Side::BOTH.map(|side| c.resources.side(side)));
+    let stated = pod.containers.iter().map(|container| &container.resources).chain(&pod.resources);
+    let amounts = stated.flat_map(|resources| Side::BOTH.map(|side| resources.side(side)));
     amounts.flatten().all(|(name, amount)| amount.is_zero() || !matches!(&**name, "cpu" | "memory"))
 }
 

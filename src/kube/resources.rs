@@ -104,7 +104,27 @@ impl Pod {
             }
             amounts
         };
-        Resources { requests: side(Side::Requests), limits: side(Side::Limits), claims: Vec::new() }
+        let mut size = Resources {
+            requests: side(Side::Requests),
+            limits: side(Side::Limits),
+            claims: Vec::new(),
+        };
+        if let Some(whole) = &self.resources {
+            size.limits.extend(whole.limits.clone());
+            size.requests.extend(whole.requests.clone());
+            fill(&mut size.requests, &whole.limits);
+        }
+        for (name, &extra) in self.overhead.iter().flatten() {
+            let request = size.requests.entry(name.clone()).or_default();
+            *request = *request + extra;
+            size.limits.entry(name.clone()).and_modify(|limit| *limit = *limit + extra);
+        }
+        size
+    }
+
+    /// Whether it states resources as a whole, which excuses its containers from stating any.
+    pub fn is_sized_whole(&self) -> bool {
+        self.resources.as_ref().is_some_and(|whole| !whole.is_empty())
     }
 
     /// What the Pod holds once it has started.

@@ -12,9 +12,10 @@ pub struct Service {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
     pub name: Option<String>,
+    pub generate_name: Option<String>,
     pub labels: TextMap,
     pub annotations: TextMap,
 }

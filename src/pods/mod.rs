@@ -1,31 +1,37 @@
 //! The Pods that will really run: the templates, what the operator adds to them, and what the
 //! API server fills in.
 
+mod added;
 mod demand;
 mod deployment;
-mod operator;
+mod objects;
 mod provenance;
 mod ray;
 mod service;
+mod submitter;
 
-use crate::finding::Key;
+use crate::catalog::UNBOUNDED;
 use crate::kube::{Container, Pod, Resources};
-use crate::project::{Policy, Release};
-use crate::values::{Resolved, Scale, Typed, UNBOUNDED};
-
+use crate::object::Site;
+use crate::project::Policy;
+use crate::workload::{Operator, Scale, Template, Upgrade, Workload};
+use crate::yaml::Error;
+pub use added::WAIT_GCS_READY;
 pub use demand::Demand;
-pub use operator::{INJECTION_SWITCH, Injection, Operator, infer_operators};
+pub use objects::Objects;
 pub use provenance::{Provenance, Role};
-pub use ray::{WAIT_GCS_READY, pod_name_prefix};
+pub use ray::pod_name_prefix;
 pub use service::{DEFAULT_PORTS, HeadService};
 
 #[derive(Debug)]
 pub struct Prediction {
-    /// The head first. For the operator's chart, its one Deployment.
+    /// The head first, and a job's submitter last. For the operator, its one Deployment.
     pub groups: Vec<PodGroup>,
-    /// The operator that reconciles a cluster.
-    pub operator: Operator,
     pub head_service: Option<HeadService>,
+    /// What a quota counts besides Pods.
+    pub objects: Objects,
+    /// How a RayService comes to need more than its desired Pods for a while.
+    pub upgrade: Option<Upgrade>,
 }
 
 /// Pods that are all alike.
@@ -33,8 +39,12 @@ pub struct Prediction {
 pub struct PodGroup {
     pub name: String,
     pub kind: Kind,
-    /// Where the Pod's own keys are, such as `worker`.
-    pub key: Key,
+    /// Where its counts are.
+    pub site: Site,
+    /// The `metadata` of its template.
+    pub metadata: Site,
+    /// The `spec` of its template.
+    pub spec: Site,
     pub name_prefix: String,
     pub counts: Counts,
     pub pod: Pod,
@@ -44,10 +54,14 @@ pub struct PodGroup {
     pub size: Resources,
 }
 
+/// A container, and where its parts came from.
+type Placed = (Container, Provenance);
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Head,
     Worker,
+    Submitter,
     Operator,
 }
 
@@ -56,28 +70,52 @@ pub struct Counts {
     pub min: u64,
     pub desired: u64,
     pub max: u64,
-}
-
-pub fn predict(release: &Release, resolved: &Resolved) -> Prediction {
-    let operator = Operator::of(release, resolved);
-    let (mut groups, head_service) = match &resolved.typed {
-        Typed::Cluster(cluster) => {
-            let groups =
-                cluster.groups.iter().map(|group| ray::pods(resolved, cluster, group, &operator));
-            (groups.collect(), Some(HeadService::of(cluster)))
-        }
-        Typed::Operator(values) => (vec![deployment::pods(resolved, values)], None),
-    };
-    let policy = Policy::of(&release.policies, release.namespace());
-    for group in &mut groups {
-        group.pod.apply_defaults();
-        policy.limit_ranges.iter().for_each(|range| range.apply_defaults(&mut group.pod));
-        group.size = group.pod.size();
-    }
-    Prediction { groups, operator, head_service }
+    /// While a RayService upgrades from its desired size. Else `desired`.
+    #[serde(skip)]
+    pub peak: u64,
 }
 
 impl Prediction {
+    pub fn of_workload(workload: &Workload, operator: &Operator, policy: &Policy) -> Self {
+        let cluster = workload.own_cluster();
+        let mut groups: Vec<_> = cluster
+            .iter()
+            .flat_map(|cluster| {
+                cluster.groups().map(|group| ray::pods(workload, cluster, group, operator))
+            })
+            .chain(submitter::pods(workload))
+            .collect();
+        let upgrade = workload.service.as_ref().and_then(|service| service.upgrade(operator));
+        let is_suspended = workload.is_suspended();
+        for group in &mut groups {
+            group.admit(policy);
+            if is_suspended {
+                group.counts = Counts { max: group.counts.max, ..Counts::fixed(0) };
+            }
+            group.counts.peak = group.counts.desired.saturating_add(group.counts.added_by(upgrade));
+        }
+        let head_service = cluster.map(HeadService::of);
+        Self {
+            objects: Objects::of_workload(workload, head_service.as_ref()),
+            groups,
+            head_service,
+            upgrade,
+        }
+    }
+
+    /// For Kubernetes' own objects, such as those that run the operator.
+    pub fn of_plain(objects: &[Site], namespace: &str, policy: &Policy) -> Result<Self, Error> {
+        let deployments = objects.iter().filter(|object| objects::kind_of(object) == "Deployment");
+        let mut groups: Vec<_> = deployments.map(deployment::pods).collect::<Result<_, _>>()?;
+        groups.iter_mut().for_each(|group| group.admit(policy));
+        Ok(Self {
+            groups,
+            head_service: None,
+            objects: Objects::of_plain(objects, namespace)?,
+            upgrade: None,
+        })
+    }
+
     /// The Pods of all groups at one scale, and what they reserve.
     pub fn total(&self, count: fn(Counts) -> u64) -> (u64, Resources) {
         let mut total = (0u64, Resources::default());
@@ -94,6 +132,43 @@ impl Prediction {
 }
 
 impl PodGroup {
+    /// One Pod, as its template has it.
+    fn of_template(name: &str, kind: Kind, site: &Site, template: &Template) -> Self {
+        let main = template.main_site();
+        let from = |(container, site): (&Container, Site)| {
+            let role = if site.path() == main.path() { Role::Main } else { Role::Listed };
+            Provenance::at(role, site, container)
+        };
+        Self {
+            name: name.to_owned(),
+            kind,
+            site: site.clone(),
+            metadata: template.metadata.clone(),
+            spec: template.spec.clone(),
+            name_prefix: String::new(),
+            counts: Counts::fixed(1),
+            pod: template.pod.clone(),
+            provenance: template.containers().map(from).collect(),
+            size: Resources::default(),
+        }
+    }
+
+    fn insert(&mut self, index: usize, (container, from): Placed) {
+        self.pod.containers.insert(index, container);
+        self.provenance.insert(index, from);
+    }
+
+    fn push(&mut self, placed: Placed) {
+        self.insert(self.provenance.len(), placed);
+    }
+
+    /// Fills in what the API server and the namespace's LimitRanges do.
+    fn admit(&mut self, policy: &Policy) {
+        self.pod.apply_defaults();
+        policy.limit_ranges.iter().for_each(|range| range.apply_defaults(&mut self.pod));
+        self.size = self.pod.size();
+    }
+
     /// In the order that they start.
     pub fn containers(&self) -> impl Iterator<Item = (&Container, &Provenance)> {
         self.pod.containers.iter().zip(&self.provenance)
@@ -103,12 +178,12 @@ impl PodGroup {
         self.pod.containers.get(index).zip(self.provenance.get(index))
     }
 
-    /// Without `wait-gcs-ready`, whose mistakes are all the Ray container's.
+    /// Without the operator's init containers, whose mistakes are all the Ray container's.
     pub fn own_containers(&self) -> impl Iterator<Item = (&Container, &Provenance)> {
-        self.containers().filter(|(_, from)| from.role != Role::Injected)
+        self.containers().filter(|(_, from)| !matches!(from.role, Role::Injected | Role::TlsWaiter))
     }
 
-    /// The init containers that the values ask for.
+    /// The init containers that the template asks for.
     pub fn init_containers(&self) -> impl Iterator<Item = (&Container, &Provenance)> {
         self.own_containers().filter(|(container, _)| container.is_init)
     }
@@ -119,13 +194,15 @@ impl PodGroup {
     }
 
     pub fn copies_resources(&self, from: &Provenance) -> bool {
-        matches!(from.role, Role::Injected | Role::WaitForHead)
-            && from.resources == Some(self.key.child("resources"))
+        from.role != Role::Main
+            && self.main_container().is_some_and(|(_, main)| {
+                main.role == Role::Main && from.resources == main.resources
+            })
     }
 
-    /// Ray's container, or the operator's.
+    /// The first that is not an init container: Ray's, the submitter or the operator.
     pub fn main_container(&self) -> Option<(&Container, &Provenance)> {
-        self.containers().find(|(_, from)| from.role == Role::Main)
+        self.containers().find(|(container, _)| !container.is_init)
     }
 
     /// For a message: "the head Pod", "the Pods of group gpu".
@@ -133,6 +210,7 @@ impl PodGroup {
         match self.kind {
             Kind::Head => "the head Pod".into(),
             Kind::Worker => format!("the Pods of group {}", self.name),
+            Kind::Submitter => "the submitter's Pod".into(),
             Kind::Operator => "the operator's Pod".into(),
         }
     }
@@ -145,12 +223,24 @@ impl PodGroup {
 
 impl Counts {
     fn fixed(count: u32) -> Self {
-        Self { min: count.into(), desired: count.into(), max: count.into() }
+        Self { min: count.into(), desired: count.into(), max: count.into(), peak: count.into() }
     }
 
     fn of(scale: Scale) -> Self {
         let pods = |replicas: u32| u64::from(replicas) * u64::from(scale.hosts());
-        Self { min: pods(scale.min()), desired: pods(scale.clamped()), max: pods(scale.max()) }
+        let desired = pods(scale.clamped());
+        Self { min: pods(scale.min()), desired, max: pods(scale.max()), peak: desired }
+    }
+
+    /// The most Pods that an upgrade's second cluster runs beyond the desired ones.
+    fn added_by(self, upgrade: Option<Upgrade>) -> u64 {
+        match upgrade {
+            None => 0,
+            Some(Upgrade::NewCluster) => self.desired,
+            Some(Upgrade::Incremental { surge_percent }) => {
+                self.desired.saturating_mul(surge_percent.into()).div_ceil(100).max(self.min)
+            }
+        }
     }
 
     pub fn is_unbounded(self) -> bool {

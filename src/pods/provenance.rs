@@ -1,19 +1,24 @@
-//! Which key, or which behaviour of the operator, each part of a container came from.
+//! Where each part of a container was written, or which behaviour of the operator it came from.
 
-use crate::finding::Key;
 use crate::kube::{Container, Resources, Side};
+use crate::object::Site;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// Ray, or the operator itself.
+    /// The first container of a template: Ray, a submitter or the operator itself.
     Main,
-    /// An item of `initContainers` or `sidecarContainers`.
+    /// Any other container of a template.
     Listed,
-    WaitForHead,
     /// `wait-gcs-ready`.
     Injected,
+    /// `wait-for-tls-ip-san`.
+    TlsWaiter,
     Autoscaler,
-    /// A sidecar from the operator's configuration. Its keys are in the operator's values.
+    /// `ray-history-collector`.
+    Collector,
+    /// The operator's own `ray-job-submitter`, in a Job or in the head.
+    Submitter,
+    /// A sidecar from the operator's configuration. Its sites are in the operator's document.
     Configured,
 }
 
@@ -21,59 +26,67 @@ pub enum Role {
 pub struct Provenance {
     pub role: Role,
     /// The map that holds its other fields, such as `ports`.
-    pub key: Key,
-    /// The key that makes the container exist.
-    pub cause: Key,
-    pub image: Key,
-    /// Where its security context is set, or would be.
-    pub security: Key,
+    pub site: Site,
+    /// What makes the container exist.
+    pub cause: Site,
+    pub image: Site,
+    /// Where its security context is set, or would be. `None` where the operator has no field for it.
+    pub security: Option<Site>,
     /// `None` where the operator fixes them.
-    pub resources: Option<Key>,
+    pub resources: Option<Site>,
     /// Before the API server and a LimitRange fill in the gaps.
     pub stated: Resources,
-    /// The lists that make up its environment, each with its length.
-    pub(super) env: Vec<(Key, usize)>,
+    /// How many of its variables are in the list at `site`.
+    pub listed_env: usize,
+    /// Where those after them are.
+    pub(super) added_env: Vec<Site>,
+}
+
+impl Role {
+    pub fn is_in_template(self) -> bool {
+        matches!(self, Self::Main | Self::Listed)
+    }
 }
 
 impl Provenance {
-    /// For a container whose fields all sit in the map at `key`.
-    pub(super) fn at(role: Role, key: Key, container: &Container) -> Self {
+    /// For a container whose fields all sit in the map at `site`.
+    pub(super) fn at(role: Role, site: Site, container: &Container) -> Self {
         Self {
             role,
-            cause: key.clone(),
-            image: key.child("image"),
-            security: key.child("securityContext"),
-            resources: Some(key.child("resources")),
+            cause: site.clone(),
+            image: site.child("image"),
+            security: Some(site.child("securityContext")),
+            resources: Some(site.child("resources")),
             stated: container.resources.clone(),
-            env: vec![(key.child("env"), container.env.len())],
-            key,
+            listed_env: container.env.len(),
+            added_env: Vec::new(),
+            site,
         }
     }
 
-    pub fn resources_key(&self) -> Key {
-        self.resources.clone().unwrap_or_else(|| self.cause.clone())
+    pub fn security_site(&self) -> &Site {
+        self.security.as_ref().unwrap_or(&self.cause)
     }
 
-    pub fn amount_key(&self, side: Side, resource: &str) -> Key {
+    pub fn resources_site(&self) -> &Site {
+        self.resources.as_ref().unwrap_or(&self.cause)
+    }
+
+    pub fn amount_site(&self, side: Side, resource: &str) -> Site {
         self.resources
             .as_ref()
-            .map_or_else(|| self.cause.clone(), |key| key.child(side.key()).child(resource))
+            .map_or_else(|| self.cause.clone(), |site| site.child(side.key()).child(resource))
     }
 
-    /// The key that decides an amount: a request that is not stated copies its limit.
-    pub fn deciding_key(&self, side: Side, resource: &str) -> Key {
+    /// What decides an amount: a request that is not stated copies its limit.
+    pub fn deciding_site(&self, side: Side, resource: &str) -> Site {
         let is_copied = self.stated.get(side, resource).is_none()
             && self.stated.get(Side::Limits, resource).is_some();
-        self.amount_key(if is_copied { Side::Limits } else { side }, resource)
+        self.amount_site(if is_copied { Side::Limits } else { side }, resource)
     }
 
-    pub fn env_key(&self, mut index: usize) -> Key {
-        for (list, length) in &self.env {
-            match index.checked_sub(*length) {
-                Some(later) => index = later,
-                None => return list.item(index),
-            }
-        }
-        self.key.clone()
+    pub fn env_site(&self, index: usize) -> Site {
+        let added = index.checked_sub(self.listed_env).and_then(|index| self.added_env.get(index));
+        added.map_or_else(|| self.site.child("env").item(index), Site::clone)
     }
 }

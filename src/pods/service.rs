@@ -1,8 +1,8 @@
 //! The Service that the operator makes for the head.
 
-use crate::finding::Key;
-use crate::kube::ServicePort;
-use crate::values::{Cluster, given};
+use crate::kube::{ServicePort, given};
+use crate::object::Site;
+use crate::workload::Cluster;
 
 /// Each with its name, and the `ray start` parameter that moves it.
 pub const DEFAULT_PORTS: [(&str, u32, Option<&str>); 5] = [
@@ -13,18 +13,19 @@ pub const DEFAULT_PORTS: [(&str, u32, Option<&str>); 5] = [
     ("metrics", 8080, Some("metrics-export-port")),
 ];
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct HeadService {
     pub r#type: String,
-    pub type_key: Key,
-    /// Each with its key; the operator's own have none, and come first.
-    pub ports: Vec<(ServicePort, Option<Key>)>,
+    pub type_site: Site,
+    /// Each with its site; the operator's own have none, and come first.
+    pub ports: Vec<(ServicePort, Option<Site>)>,
 }
 
 impl HeadService {
     pub(super) fn of(cluster: &Cluster) -> Self {
         let spec = &cluster.head.head_service.spec;
-        let listed = &cluster.head_group().pod.ports;
+        let listed = cluster.head.ray().map_or(&[][..], |ray| &ray.ports);
+        let (head, listed_site) = (&cluster.head.site, cluster.head.ray_site().child("ports"));
         let port = |name: String, port| ServicePort { name, port, ..ServicePort::default() };
         // Any port of the head's replaces all the defaults but metrics.
         let defaults = DEFAULT_PORTS.into_iter().filter(|&(name, ..)| match name {
@@ -38,20 +39,20 @@ impl HeadService {
                 .map_or_else(|| format!("{}-port", own.container_port), str::to_owned);
             // The operator keeps them by name.
             ports.retain(|(earlier, _)| earlier.name != name);
-            ports.push((port(name, own.container_port), Some(Key::of("head.ports").item(index))));
+            ports.push((port(name, own.container_port), Some(listed_site.item(index))));
         }
-        let added_key = Key::of("head.headService.spec.ports");
+        let added = head.join("headService.spec.ports");
         ports.extend(
             spec.ports
                 .iter()
                 .enumerate()
-                .map(|(index, port)| (port.clone(), Some(added_key.item(index)))),
+                .map(|(index, port)| (port.clone(), Some(added.item(index)))),
         );
-        let (r#type, type_key) = match given(&spec.r#type) {
-            Some(own) => (own, "head.headService.spec.type"),
-            None => (given(&cluster.service.r#type).unwrap_or("ClusterIP"), "service.type"),
+        let (r#type, type_site) = match given(&spec.r#type) {
+            Some(own) => (own, "headService.spec.type"),
+            None => (given(&cluster.head.service_type).unwrap_or("ClusterIP"), "serviceType"),
         };
-        Self { r#type: r#type.into(), type_key: Key::of(type_key), ports }
+        Self { r#type: r#type.into(), type_site: head.join(type_site), ports }
     }
 
     pub fn has_port(&self, number: u32) -> bool {

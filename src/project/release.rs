@@ -208,6 +208,13 @@ impl Release {
         self.nest.as_ref().map_or(folded.clone(), |nest| nest.narrow(&folded))
     }
 
+    /// Each tree that its user wrote, on its own: the manifest, or the files of values.
+    pub fn written(&self) -> impl Iterator<Item = Node> {
+        let files = self.layers.iter().filter(|layer| matches!(layer, Layer::Values(_)));
+        let values = files.map(|layer| self.values(std::slice::from_ref(layer)));
+        self.manifest.iter().map(|manifest| manifest.node.clone()).chain(values)
+    }
+
     pub fn is_off(&self) -> bool {
         matches!(self.standing, Standing::Off)
             || self.nest.as_ref().is_some_and(|nest| nest.is_off(&super::fold(&self.layers)))

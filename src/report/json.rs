@@ -53,7 +53,11 @@ pub fn pods(subject: &Subject) -> Value {
     let groups = subject.prediction.groups.iter().map(|group| {
         let mut pod = group.pod.manifest(&group.name_prefix, subject.release.namespace());
         credentials::mask_json(&mut pod);
-        json!({"name": group.name, "pods": group.counts, "requests": group.size.requests, "limits": group.size.limits, "pod": pod})
+        let mut counts = json!(group.counts);
+        if subject.prediction.upgrade.is_some() {
+            counts["upgrade"] = group.counts.peak.into();
+        }
+        json!({"name": group.name, "pods": counts, "requests": group.size.requests, "limits": group.size.limits, "pod": pod})
     });
     json!({"groups": groups.collect::<Value>()})
 }

@@ -1,9 +1,10 @@
 //! The table of `pods`.
 
 use super::{Ink, Palette};
+use crate::finding::Origin;
 use crate::finding::wording::{aligned, all_of, counted, printable};
-use crate::finding::{Key, Origin};
 use crate::kube::{Container, Quantity, Resources, Side};
+use crate::object::Site;
 use crate::pods::{Demand, PodGroup, Provenance, Role};
 use crate::review::size::{self, Size};
 use crate::rules::Subject;
@@ -12,16 +13,15 @@ use crate::yaml::Node;
 const BAR: usize = 20;
 
 pub fn detailed(subject: &Subject, palette: Palette) -> String {
-    let mut parts: Vec<String> = subject
-        .prediction
-        .groups
-        .iter()
-        .map(|group| self::group(subject, group, palette))
-        .collect();
+    let mut parts: Vec<String> =
+        subject.prediction.groups.iter().map(|group| self::group(group, palette)).collect();
+    if parts.is_empty() {
+        return "no Pods of its own\n".into();
+    }
     parts.push(totals(&Size::of(&subject.prediction)));
     for quota in subject.policy().quotas {
         let title = palette.paint(Ink::Bold, &printable(&format!("quota {}", quota.name)));
-        let demands = Demand::all(quota, &subject.values, &subject.prediction);
+        let demands = Demand::all(quota, &subject.prediction);
         let rows = if demands.is_empty() {
             "  this release takes none of it\n".into()
         } else {
@@ -32,7 +32,7 @@ pub fn detailed(subject: &Subject, palette: Palette) -> String {
     parts.join("\n")
 }
 
-fn group(subject: &Subject, group: &PodGroup, palette: Palette) -> String {
+fn group(group: &PodGroup, palette: Palette) -> String {
     let counts = group.counts;
     let max = if counts.is_unbounded() { "unbounded".into() } else { counts.max.to_string() };
     let bounds = if counts.min == counts.max {
@@ -47,20 +47,19 @@ fn group(subject: &Subject, group: &PodGroup, palette: Palette) -> String {
     let row = |label: &str, value: String, origin: String| vec![label.to_owned(), value, origin];
     let mut rows = Vec::new();
     for (container, from) in group.containers() {
-        let place = |key: &Key| origin(subject, from, key);
         let policy = container.image_pull_policy.as_deref().unwrap_or_default();
         rows.push(row(
             &format!("  {}", container.name),
             role(container, from).into(),
             String::new(),
         ));
-        rows.push(row("    image", format!("{} ({policy})", container.image), place(&from.image)));
-        let own = container.security_context.as_ref().map(|_| place(&from.security));
+        rows.push(row("    image", format!("{} ({policy})", container.image), origin(&from.image)));
+        let own = container.security_context.as_ref().map(|_| origin(from.security_site()));
         let of_pod = group
             .pod
             .security_context
             .as_ref()
-            .map(|_| format!("the Pod's, {}", origin_of_pod(subject, group)));
+            .map(|_| format!("the Pod's, {}", origin_of_pod(group)));
         rows.push(row(
             "    security",
             security(group, container),
@@ -69,7 +68,7 @@ fn group(subject: &Subject, group: &PodGroup, palette: Palette) -> String {
         rows.push(row(
             "    resources",
             amounts(&container.resources),
-            resources_origin(subject, container, from),
+            resources_origin(container, from),
         ));
     }
     rows.push(row("  one Pod", amounts(&group.size), deciders(group)));
@@ -79,8 +78,9 @@ fn group(subject: &Subject, group: &PodGroup, palette: Palette) -> String {
 fn role(container: &Container, from: &Provenance) -> &'static str {
     match from.role {
         Role::Main => "",
-        Role::Injected => "init container, added by the operator",
-        Role::Autoscaler | Role::Configured => "sidecar, added by the operator",
+        Role::Injected | Role::TlsWaiter => "init container, added by the operator",
+        Role::Submitter => "added by the operator",
+        Role::Autoscaler | Role::Collector | Role::Configured => "sidecar, added by the operator",
         _ if !container.is_init => "sidecar",
         _ if container.keeps_running() => "init container that keeps running",
         _ => "init container",
@@ -88,12 +88,8 @@ fn role(container: &Container, from: &Provenance) -> &'static str {
 }
 
 /// The lines of a value's parts, and whether defaults are among them.
-fn origin(subject: &Subject, from: &Provenance, key: &Key) -> String {
-    let operator =
-        subject.prediction.operator.resolved.as_ref().filter(|_| from.role == Role::Configured);
-    let Some(node) =
-        operator.unwrap_or(&subject.values).tree.at(key).filter(|node| !node.is_null())
-    else {
+fn origin(site: &Site) -> String {
+    let Some(node) = site.in_document().filter(|node| !node.is_null()) else {
         return "the operator".into();
     };
     let mut origins: Vec<&Origin> = Vec::new();
@@ -107,14 +103,15 @@ fn origin(subject: &Subject, from: &Provenance, key: &Key) -> String {
     all_of(first.map(|span| span.place()).into_iter().chain(default))
 }
 
-fn origin_of_pod(subject: &Subject, group: &PodGroup) -> String {
-    subject.values.origin(&group.key.child("podSecurityContext")).to_string()
+fn origin_of_pod(group: &PodGroup) -> String {
+    let context = group.spec.child("securityContext");
+    context.in_document().map(|node| node.origin.clone()).unwrap_or_default().to_string()
 }
 
-fn resources_origin(subject: &Subject, container: &Container, from: &Provenance) -> String {
+fn resources_origin(container: &Container, from: &Provenance) -> String {
     let stated = match &from.resources {
         _ if from.stated.is_empty() => None,
-        Some(key) => Some(origin(subject, from, key)),
+        Some(site) => Some(origin(site)),
         None => Some("the operator".into()),
     };
     let is_filled = container.resources.limits.len() > from.stated.limits.len()
@@ -195,14 +192,17 @@ fn deciders(group: &PodGroup) -> String {
 }
 
 fn totals(size: &Size) -> String {
-    let header = ["requests", "minimum", "desired", "maximum"].map(str::to_owned).to_vec();
+    let columns = ["requests", "minimum", "desired", "maximum"].into_iter();
+    let header =
+        columns.chain(size.peak.as_ref().map(|_| "while upgrading")).map(str::to_owned).collect();
     let row = |name: &str| {
-        vec![
+        let cells = [
             format!("  {name}"),
             size.min.shown(name),
             size.desired.shown(name),
             size::shown_at_max(size, name),
-        ]
+        ];
+        cells.into_iter().chain(size.peak.as_ref().map(|peak| peak.shown(name))).collect()
     };
     aligned([header].into_iter().chain(size::rows([size]).into_iter().map(row)))
 }
@@ -220,12 +220,14 @@ fn bar(demand: &Demand) -> Vec<String> {
     } else {
         format!("{} in use now", demand.used.rounded())
     };
+    let upgrading = (demand.peak != demand.desired)
+        .then(|| format!("{} while upgrading{}", demand.peak.rounded(), over(demand.peak)));
     let ceiling = match demand.is_unbounded {
         true => "unbounded at maximum".into(),
         false if demand.max == demand.desired => String::new(),
         false => format!("{} at maximum{}", demand.max.rounded(), over(demand.max)),
     };
-    vec![
+    [
         format!("  {}", demand.entry),
         bar,
         format!(
@@ -235,6 +237,9 @@ fn bar(demand: &Demand) -> Vec<String> {
             over(demand.desired)
         ),
         ceiling,
-        in_use,
     ]
+    .into_iter()
+    .chain(upgrading)
+    .chain([in_use])
+    .collect()
 }

@@ -29,7 +29,11 @@ fn change(change: &Change, palette: Palette) -> String {
         let ink = match consequence.effect {
             Effect::AtOnce => Ink::Green,
             Effect::NewPodsOnly | Effect::Ignored => Ink::Yellow,
-            Effect::Blocked | Effect::Refused | Effect::Stranded | Effect::Recreated => Ink::Red,
+            Effect::Blocked
+            | Effect::Refused
+            | Effect::Stranded
+            | Effect::Recreated
+            | Effect::SecondCluster => Ink::Red,
         };
         let warning = consequence.warning.as_ref().map(|warning| {
             let advice = format!(

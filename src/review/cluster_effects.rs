@@ -2,82 +2,74 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::changed_keys::Trees;
+use super::Effect;
 use super::effect::Effects;
-use super::{Effect, Fields};
+use super::spec_changes::{self, Hashed};
+use super::versions::Versions;
 use crate::catalog::Version;
 use crate::finding::Key;
 use crate::finding::wording::{all_of, counted};
-use crate::pods::PodGroup;
-use crate::rules::Subject;
-use crate::values::{Cluster, Group};
+use crate::pods::{PodGroup, Role};
+use crate::subject::Subject;
+use crate::workload::{Cluster, Group};
 
 type Side<'a> = (&'a Subject<'a>, &'a Cluster);
 type Member<'a> = (&'a Group, &'a PodGroup);
 
-/// The keys of a group that say nothing about what is in its Pods. The autoscaler reads its two
-/// from the RayCluster as it runs.
-const NOT_IN_PODS: [&str; 9] = [
-    "replicas",
-    "minReplicas",
-    "maxReplicas",
-    "numOfHosts",
-    "groupName",
-    "disabled",
-    "headService",
-    "idleTimeoutSeconds",
-    "upscalingMode",
-];
+/// The fields of a group that the operator turns into something in its Pods, besides the template.
+const IN_PODS: [&str; 3] = ["rayStartParams", "resources", "labels"];
+/// The same, of the cluster.
+const IN_ALL_PODS: [&str; 5] =
+    ["rayVersion", "gcsFaultToleranceOptions", "authOptions", "tlsOptions", "historyServerOptions"];
+/// The autoscaler reads these from the RayCluster as it runs.
+const READ_LIVE: [&str; 2] = ["idleTimeoutSeconds", "upscalingMode"];
+const RECREATE_SINCE: Version = Version(1, 6, 0);
 
-/// What `upgradeStrategy: Recreate` leaves out of its hash of the spec.
-const UNHASHED: [&str; 5] =
-    [".replicas", ".minReplicas", ".maxReplicas", ".spec.tolerations", "spec.upgradeStrategy"];
+pub(super) fn add(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
+    service(effects, objects, old, new);
+    if old.1.suspend || new.1.suspend {
+        return effects.suspension(old.0, new.0);
+    }
+    if new.1.recreates_pods() && new.0.operator.version >= RECREATE_SINCE {
+        let hashed = Hashed::of(objects, old.1, new.1);
+        if !hashed.seen.is_empty() || hashed.appended > 0 {
+            let text = "upgradeStrategy is Recreate, so the operator deletes the head and every worker at once";
+            return effects.add(Effect::Recreated, text.into());
+        }
+        if !old.1.recreates_pods() {
+            let text = "only if an earlier change is still pending: switching Recreate on applies it at once";
+            effects.add(Effect::Recreated, text.into());
+        }
+    }
+    groups(effects, objects, old, new);
+}
 
-pub(super) fn add(effects: &mut Effects, old: Side, new: Side, fields: &Fields) {
-    let trees = Trees { old: &old.0.values, new: &new.0.values };
-    service(effects, old, new, trees);
-    let is_hashed = |path: &str| {
-        path.starts_with("spec.") && !UNHASHED.iter().any(|field| path.contains(field))
-    };
-    let recreates = new.1.recreates_pods() && new.0.prediction.operator.version >= Version(1, 6, 0);
-    if recreates
-        && (fields.version_labels.is_some()
-            || fields.changes.iter().any(|change| is_hashed(&change.path)))
-    {
-        return effects.add(Effect::Recreated, "upgradeStrategy is Recreate, so the operator deletes the head and every worker at once".into());
-    }
-    if recreates && !old.1.recreates_pods() {
-        effects.add(
-            Effect::Recreated,
-            "only if an earlier change is still pending: switching Recreate on applies it at once"
-                .into(),
-        );
-    }
+fn groups(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
     let mut gone: HashMap<&str, Member> =
         members(old).map(|member| (&*member.0.name, member)).collect();
     let mut stale: BTreeMap<Key, Vec<String>> = BTreeMap::new();
-    for after in members(new) {
-        let Some(before) = gone.remove(&*after.0.name) else {
-            effects.add(
-                Effect::AtOnce,
-                format!(
-                    "group {} is added, with {}",
-                    after.0.name,
-                    counted(after.1.counts.desired, "Pod")
-                ),
+    let spec = objects.at(&old.1.site, &new.1.site);
+    for after @ (group, pods) in members(new) {
+        let Some(before) = gone.remove(&*group.name) else {
+            let text = format!(
+                "group {} is added, with {}",
+                group.name,
+                counted(pods.counts.desired, "Pod")
             );
+            effects.add(Effect::AtOnce, text);
             continue;
         };
         scale(effects, new, before, after);
         if is_running(old, before) {
-            for key in pod_changes(trees, (old.1, before), (new.1, after)) {
-                stale.entry(key).or_default().push(if after.0.is_head() {
+            for key in pod_changes(&spec, &objects.at(&before.0.site, &group.site), before, after) {
+                let name = if group.is_head() {
                     "the head".into()
                 } else {
-                    format!("group {}", after.0.name)
-                });
+                    format!("group {}", group.name)
+                };
+                stale.entry(key).or_default().push(name);
             }
         }
     }
@@ -88,12 +80,8 @@ pub(super) fn add(effects: &mut Effects, old: Side, new: Side, fields: &Fields) 
             format!("the change to {key}")
         };
         let text = format!("{what} does not reach the running Pods of {}", all_of(groups));
-        effects.warn(
-            Effect::NewPodsOnly,
-            &key,
-            text,
-            "delete those Pods when their work can be lost; the operator replaces them",
-        );
+        let advice = "delete those Pods when their work can be lost; the operator replaces them";
+        effects.warn(Effect::NewPodsOnly, &key, text, advice);
     }
     for member in members(old).filter(|member| gone.contains_key(&*member.0.name)) {
         removed(effects, old, new, member);
@@ -101,25 +89,30 @@ pub(super) fn add(effects: &mut Effects, old: Side, new: Side, fields: &Fields) 
 }
 
 fn members<'a>((subject, cluster): Side<'a>) -> impl Iterator<Item = Member<'a>> {
-    cluster.groups.iter().zip(&subject.prediction.groups)
+    cluster.groups().zip(&subject.prediction.groups)
 }
 
 fn is_running((_, cluster): Side, (_, pods): Member) -> bool {
     pods.counts.desired > 0 || (cluster.is_autoscaled() && pods.counts.max > 0)
 }
 
-fn service(effects: &mut Effects, old: Side, new: Side, trees: Trees) {
+fn service(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
     let (before, after) = (&old.0.prediction.head_service, &new.0.prediction.head_service);
     let Some((before, after)) = before.as_ref().zip(after.as_ref()) else { return };
+    let spec = objects.at(&old.1.site, &new.1.site);
+    let has_same_ports =
+        before.ports.iter().map(|(port, _)| port).eq(after.ports.iter().map(|(port, _)| port));
     let candidates = [
-        ("service.type", before.r#type != after.r#type),
-        ("head.headService", true),
-        ("head.ports", before.ports != after.ports),
+        (spec.join("headGroupSpec.serviceType"), before.r#type != after.r#type),
+        (spec.join("headGroupSpec.headService"), true),
+        (spec.join("headServiceAnnotations"), true),
+        (
+            spec.join("headGroupSpec.template.spec.containers").item(0).join("ports"),
+            !has_same_ports,
+        ),
     ];
-    for key in candidates
-        .into_iter()
-        .filter(|(_, matters)| *matters)
-        .filter_map(|(key, _)| trees.change_at(Key::of(key)))
+    for key in
+        candidates.iter().filter(|(_, matters)| *matters).flat_map(|(part, _)| part.changed_keys())
     {
         let text = format!(
             "the change to {key} does not reach the head's Service, which the operator never updates"
@@ -136,13 +129,9 @@ fn service(effects: &mut Effects, old: Side, new: Side, trees: Trees) {
 fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group, pods): Member) {
     let Some((was, is)) = before.0.scale.zip(group.scale) else { return };
     let (name, old, new) = (&group.name, before.1.counts, pods.counts);
-    let deletes_anyway = subject
-        .prediction
-        .operator
-        .values()
-        .and_then(|operator| operator.variable("ENABLE_RANDOM_POD_DELETE"));
-    let leaves_removal = cluster.is_autoscaled()
-        && !deletes_anyway.is_some_and(|(_, switch)| switch.text().eq_ignore_ascii_case("true"));
+    let key = |field| group.site.child(field).nearest_key();
+    let leaves_removal =
+        cluster.is_autoscaled() && !subject.operator.has_switched_on("ENABLE_RANDOM_POD_DELETE");
     let resized =
         || format!("group {name} goes from {} to {}", old.desired, counted(new.desired, "Pod"));
     if was.hosts() == 1 && is.hosts() > 1 && old.desired > 0 {
@@ -152,14 +141,14 @@ fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group
         );
         effects.warn(
             Effect::Stranded,
-            &group.key.child("numOfHosts"),
+            &key("numOfHosts"),
             text,
             "delete the old Pods, or scale the group to zero first",
         );
     } else if leaves_removal && (is.clamped() < was.clamped() || is.max() < was.max()) {
         let field = if is.max() < was.max() {
             "maxReplicas"
-        } else if is.replicas == was.replicas {
+        } else if is.replicas.unwrap_or(0) == was.replicas.unwrap_or(0) {
             "minReplicas"
         } else {
             "replicas"
@@ -169,7 +158,7 @@ fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group
         );
         effects.warn(
             Effect::Ignored,
-            &group.key.child(field),
+            &key(field),
             text,
             "let the autoscaler retire them, or delete them yourself",
         );
@@ -187,68 +176,63 @@ fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group
 }
 
 /// The keys behind what differs in a group's Pods. The root stands for a cause outside the
-/// values: the operator's, a LimitRange's or the chart's.
-fn pod_changes(trees: Trees, before: (&Cluster, Member), after: (&Cluster, Member)) -> Vec<Key> {
-    if contents(before) == contents(after) {
-        return Vec::new();
+/// document: the operator's, a LimitRange's or the chart's.
+fn pod_changes(spec: &Versions, group: &Versions, before: Member, after: Member) -> Vec<Key> {
+    let mut indirect: Vec<_> = IN_PODS
+        .iter()
+        .map(|field| group.join(field))
+        .chain(IN_ALL_PODS.map(|field| spec.join(field)))
+        .collect();
+    if after.1.containers().any(|(_, from)| from.role == Role::Autoscaler) {
+        indirect.push(spec.join("autoscalerOptions.version"));
     }
-    let (group, _) = after.1;
-    let is_in_pods = |key: &Key| {
-        !key.steps()
-            .iter()
-            .skip(group.key.steps().len())
-            .take(2)
-            .filter_map(|step| step.field())
-            .any(|name| NOT_IN_PODS.contains(&name))
-    };
-    let mut keys: Vec<_> = trees.changes_below(&group.key).into_iter().filter(is_in_pods).collect();
-    let shared =
-        ["common", "imagePullSecrets", "gcsFaultTolerance", "head.rayVersion"].map(Key::of);
-    keys.extend(
-        shared.into_iter().chain([group.image_key.clone()]).filter_map(|key| trees.change_at(key)),
-    );
+    let mut changes: Vec<_> = indirect.into_iter().filter(Versions::differs).collect();
+    let is_rebuilt = contents(before.1) != contents(after.1);
+    if is_rebuilt {
+        changes.extend(spec_changes::in_template(group));
+        if after.0.is_head() {
+            changes.push(spec.join("enableInTreeAutoscaling"));
+            let options = spec.join("autoscalerOptions").changed_fields();
+            changes
+                .extend(options.into_iter().filter(|option| !READ_LIVE.contains(&option.name())));
+        }
+    }
+    let mut keys: Vec<_> = changes.iter().flat_map(Versions::changed_keys).collect();
     keys.sort();
     keys.dedup();
-    if keys.is_empty() { vec![Key::default()] } else { keys }
+    if keys.is_empty() && is_rebuilt { vec![Key::default()] } else { keys }
 }
 
-/// All that decides what a group's Pods hold, but for the chart's version.
-fn contents((cluster, (group, pods)): (&Cluster, Member)) -> Value {
+/// A group's Pod, but for the chart's version.
+fn contents(pods: &PodGroup) -> Value {
     let mut pod = pods.pod.clone();
     pod.labels.remove("helm.sh/chart");
-    let fault_tolerance = Some(&cluster.gcs_fault_tolerance).filter(|options| options.enabled);
-    let autoscaler = cluster
-        .head
-        .autoscaler_options
-        .version
-        .as_ref()
-        .filter(|_| cluster.is_autoscaled() && group.is_head());
-    json!([
-        pod.manifest("", ""),
-        group.start_params(),
-        fault_tolerance,
-        cluster.head.ray_version,
-        autoscaler
-    ])
+    for port in pod.containers.iter_mut().flat_map(|container| &mut container.ports) {
+        port.protocol.get_or_insert_with(|| "TCP".into());
+    }
+    pod.manifest("", "")
 }
 
-fn removed(effects: &mut Effects, old: Side, (subject, _): Side, member: Member) {
+fn removed(effects: &mut Effects, old: Side, (subject, cluster): Side, member: Member) {
     let (group, _) = member;
     if !is_running(old, member) {
         return effects
             .add(Effect::AtOnce, format!("group {}, which has no Pods, is removed", group.name));
     }
-    let switch = group.key.child("disabled");
-    let key = if subject.values.is_dormant(&group.key) && subject.values.is_written(&switch) {
-        &switch
+    let (home, document) = (group.site.nearest_key(), &subject.document);
+    let switch = home.child("disabled");
+    let key = if document.is_dormant(&home) && document.is_written(&switch) {
+        switch
     } else {
-        &group.name_key
+        // In a manifest, the group's old place now holds another.
+        cluster
+            .site
+            .child("workerGroupSpecs")
+            .key()
+            .unwrap_or_else(|| group.site.child("groupName").nearest_key())
     };
     let text = format!("the Pods of group {} keep running, though the group is gone", group.name);
-    effects.warn(
-        Effect::Stranded,
-        key,
-        text,
-        &format!("scale it to zero first, or delete the Pods labelled ray.io/group={}", group.name),
-    );
+    let advice =
+        format!("scale it to zero first, or delete the Pods labelled ray.io/group={}", group.name);
+    effects.warn(Effect::Stranded, &key, text, &advice);
 }

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::{Fields, cluster_effects, operator_effects};
+use super::versions::Versions;
+use super::{Fields, cluster_effects, job_effects, operator_effects, service_effects};
+use crate::catalog::RayKind;
 use crate::finding::wording::counted;
 use crate::finding::{Finding, Key};
 use crate::rules::change::{self, change_not_applied, pods_stranded};
 use crate::rules::{Drafts, Subject};
-use crate::values::Typed;
+use crate::workload::Workload;
 
 /// The gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -19,6 +21,7 @@ pub enum Effect {
     Refused,
     Stranded,
     Recreated,
+    SecondCluster,
     Ignored,
     NewPodsOnly,
     AtOnce,
@@ -31,6 +34,7 @@ impl Effect {
             Self::Refused => "refused as immutable",
             Self::Stranded => "Pods stranded",
             Self::Recreated => "all Pods re-created",
+            Self::SecondCluster => "a second cluster",
             Self::Ignored => "ignored",
             Self::NewPodsOnly => "new Pods only",
             Self::AtOnce => "applies at once",
@@ -46,9 +50,14 @@ pub struct Consequence {
 }
 
 impl Consequence {
-    pub(super) fn blocked() -> Self {
-        let text = "the rest holds once the new errors are mended; until then the change may be \
-            refused, or leave the running Pods unmanaged";
+    pub(super) fn blocked(is_live_job: bool) -> Self {
+        let text = if is_live_job {
+            "mend the new errors first: a RayJob that the operator once finds invalid has failed for \
+                good, and a later edit does not revive it"
+        } else {
+            "the rest holds once the new errors are mended; until then the change may be refused, or \
+                leave the running Pods unmanaged"
+        };
         Self { effect: Effect::Blocked, text: text.into(), warning: None }
     }
 }
@@ -63,9 +72,9 @@ impl Effects {
     pub fn add_all(&mut self, old: Option<&Subject>, new: Option<&Subject>, fields: &Fields) {
         let pods =
             |subject: &Subject| counted(subject.prediction.total(|counts| counts.desired).0, "Pod");
-        let address = |subject: &Subject| {
-            format!("{}/{}", subject.values.identity.namespace, subject.values.identity.full_name)
-        };
+        let address =
+            |subject: &Subject| format!("{}/{}", subject.release.namespace(), subject.name());
+        let kind = |subject: &Subject| subject.workload.as_ref().map(|workload| workload.kind);
         match (old, new) {
             (None, Some(new)) => {
                 self.add(Effect::AtOnce, format!("{} is created, with {}", address(new), pods(new)))
@@ -78,28 +87,70 @@ impl Effects {
                     pods(old)
                 ),
             ),
-            (Some(old), Some(new)) => match (&old.values.typed, &new.values.typed) {
-                (Typed::Cluster(before), Typed::Cluster(after)) if address(old) == address(new) => {
-                    cluster_effects::add(self, (old, before), (new, after), fields);
-                }
-                (Typed::Operator(before), Typed::Operator(after))
-                    if address(old) == address(new) =>
-                {
-                    operator_effects::add(self, (old, before), (new, after), fields);
-                }
-                _ => self.add(
-                    Effect::Recreated,
-                    format!(
-                        "{} replaces {}, which runs on unless the deployer prunes it",
-                        address(new),
-                        address(old)
-                    ),
-                ),
-            },
+            (Some(old), Some(new)) if address(old) == address(new) && kind(old) == kind(new) => {
+                self.update(old, new)
+            }
+            (Some(old), Some(new)) => {
+                let name = |subject| match kind(subject).filter(|_| kind(old) != kind(new)) {
+                    Some(kind) => format!("{kind} {}", address(subject)),
+                    None => address(subject),
+                };
+                let text = format!(
+                    "{} replaces {}, which runs on unless the deployer prunes it",
+                    name(new),
+                    name(old)
+                );
+                self.add(Effect::Recreated, text);
+            }
             (None, None) => {}
         }
         if self.consequences.is_empty() && !fields.is_empty() {
             self.add(Effect::AtOnce, "the objects are updated, and no Pod restarts".into());
+        }
+    }
+
+    /// For an object that stays the same one.
+    fn update(&mut self, old: &Subject, new: &Subject) {
+        let (Some(before), Some(after), Some(objects)) =
+            (&old.workload, &new.workload, Versions::of_workloads(old, new))
+        else {
+            return operator_effects::add(self, old, new);
+        };
+        if let Some(key) = immutable_change(&objects, after) {
+            let text = format!("the API server refuses the update: {key} cannot change");
+            return self.warn(
+                Effect::Refused,
+                &key,
+                text,
+                "keep the value, or delete the object first",
+            );
+        }
+        match after.kind {
+            RayKind::Cluster => {
+                if let Some((before, after)) = before.cluster.as_ref().zip(after.cluster.as_ref()) {
+                    cluster_effects::add(self, &objects, (old, before), (new, after));
+                }
+            }
+            RayKind::Job => job_effects::of_job(self, &objects, (old, before), (new, after)),
+            RayKind::CronJob => job_effects::of_cron_job(self, &objects, after),
+            RayKind::Service => service_effects::add(self, &objects, (old, before), (new, after)),
+        }
+    }
+
+    /// For a workload that is suspended before the change, after it, or both.
+    pub fn suspension(&mut self, old: &Subject, new: &Subject) {
+        let is_suspended =
+            |subject: &Subject| subject.workload.as_ref().is_some_and(Workload::is_suspended);
+        let pods =
+            |subject: &Subject| counted(subject.prediction.total(|counts| counts.desired).0, "Pod");
+        match (is_suspended(old), is_suspended(new)) {
+            (false, true) => self.add(
+                Effect::AtOnce,
+                format!("it is suspended, which deletes its {} and their work", pods(old)),
+            ),
+            (true, false) => self
+                .add(Effect::AtOnce, format!("it is resumed, and starts anew with {}", pods(new))),
+            _ => {}
         }
     }
 
@@ -126,6 +177,16 @@ impl Effects {
             new.map(|new| self.drafts.locate(new.release, Some(new))).unwrap_or_default(),
         )
     }
+}
+
+/// A field that the CRD lets be set once.
+fn immutable_change(objects: &Versions, workload: &Workload) -> Option<Key> {
+    let in_cluster = workload.cluster.iter().flat_map(|cluster| {
+        ["managedBy", "gcsFaultToleranceOptions.backend"].map(|field| cluster.site.join(field))
+    });
+    let in_job = workload.job.iter().map(|job| job.site.child("managedBy"));
+    let mut sites = in_cluster.chain(in_job).chain([workload.site.join("spec.managedBy")]);
+    sites.find(|site| objects.at(site, site).is_replaced()).map(|site| site.nearest_key())
 }
 
 /// Moves each warning about the change out of `findings`, to its consequence.

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value};
 
-use crate::chart;
+use super::stored;
+use crate::chart::{self, Rendered};
 use crate::failure::Result;
 use crate::finding::Key;
 use crate::rules::Subject;
@@ -36,7 +37,9 @@ struct Both<'a> {
 
 impl Fields {
     pub(super) fn between(old: Option<&Subject>, new: Option<&Subject>) -> Result<Self> {
-        let (old, new) = (objects(old)?, objects(new)?);
+        // A manifest has many spellings, and a live object what the server added.
+        let has_manifest = old.into_iter().chain(new).any(|subject| subject.chart().is_none());
+        let (old, new) = (objects(old, has_manifest)?, objects(new, has_manifest)?);
         let mut fields = Self::default();
         for object in names(&old.0, &new.0) {
             let [before, after] =
@@ -121,12 +124,11 @@ fn names<'a>(old: &'a Value, new: &'a Value) -> impl Iterator<Item = &'a str> {
 }
 
 /// A release's objects by kind and name: as they are, and masked.
-fn objects(subject: Option<&Subject>) -> Result<(Value, Value)> {
+fn objects(subject: Option<&Subject>, as_stored: bool) -> Result<(Value, Value)> {
     let (mut raw, mut masked) = (Map::new(), Map::new());
-    for manifest in
-        subject.map(|subject| chart::render(&subject.values)).transpose()?.unwrap_or_default()
+    for mut object in
+        subject.map(|subject| as_json(subject, as_stored)).transpose()?.unwrap_or_default()
     {
-        let mut object = manifest.to_json()?;
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         let home = subject.map_or("", |subject| subject.release.namespace());
         let place = Some(text("/metadata/namespace"))
@@ -142,6 +144,14 @@ fn objects(subject: Option<&Subject>) -> Result<(Value, Value)> {
         masked.insert(name, keyed("", &object));
     }
     Ok((raw.into(), masked.into()))
+}
+
+fn as_json(subject: &Subject, as_stored: bool) -> Result<Vec<Value>> {
+    match (as_stored.then(|| stored::object(subject)).flatten(), subject.chart()) {
+        (Some(object), _) => Ok(vec![serde_json::json!(object)]),
+        (None, Some(chart)) => chart::render(chart.values)?.iter().map(Rendered::to_json).collect(),
+        (None, None) => Ok(Vec::new()),
+    }
 }
 
 fn is_item(name: &str) -> bool {

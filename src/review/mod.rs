@@ -1,16 +1,22 @@
 //! For pull requests: snapshots, and what a change does to a running release.
 
-mod changed_keys;
 mod cluster_effects;
 mod effect;
 mod fields;
+mod job_effects;
+mod live;
 mod operator_effects;
 mod pairing;
+mod service_effects;
 pub mod size;
 pub mod snapshot;
+mod spec_changes;
+mod stored;
+mod versions;
 
 use std::collections::HashSet;
 
+use crate::catalog::RayKind;
 use crate::failure::Result;
 use crate::finding::Finding;
 use crate::project::Release;
@@ -19,6 +25,7 @@ use crate::threads;
 
 pub use effect::{Consequence, Effect};
 pub use fields::Fields;
+pub use live::align;
 pub use pairing::{Pair, pair};
 use size::Size;
 
@@ -111,7 +118,9 @@ fn compare(pair: &Pair, settings: &Settings) -> Result<(Option<Change>, Vec<Find
     let mut added = missing_from(&old_findings, &findings);
     effect::attach(&mut consequences, &mut added);
     if is_readable && added.iter().any(Finding::is_error) {
-        consequences.insert(0, Consequence::blocked());
+        let is_live_job =
+            old.iter().flat_map(|old| &old.workload).any(|workload| workload.kind == RayKind::Job);
+        consequences.insert(0, Consequence::blocked(is_live_job));
     }
     let change = Change {
         id: pair.sides().next_back().map(|release| release.id.clone()).unwrap_or_default(),

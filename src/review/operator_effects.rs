@@ -1,15 +1,15 @@
 //! What happens when the operator's own release changes.
 
-use super::changed_keys::Trees;
+use super::Effect;
 use super::effect::Effects;
-use super::{Effect, Fields};
+use super::versions::Versions;
+use crate::chart;
 use crate::finding::Key;
 use crate::finding::wording::{all_of, counted};
-use crate::pods::INJECTION_SWITCH;
-use crate::rules::Subject;
+use crate::object::{Object, Site};
+use crate::subject::{ChartSubject, Subject};
 use crate::values::OperatorValues;
-
-type Side<'a> = (&'a Subject<'a>, &'a OperatorValues);
+use crate::workload::INJECTION_SWITCH;
 
 /// The keys that can end up in the configuration file.
 const IN_FILE: [&str; 10] = [
@@ -25,15 +25,27 @@ const IN_FILE: [&str; 10] = [
     "watchNamespace",
 ];
 
-pub(super) fn add(effects: &mut Effects, (old, before): Side, (new, after): Side, fields: &Fields) {
-    let trees = Trees { old: &old.values, new: &new.values };
-    let touches = |kind: &str, path: &str| {
-        fields
-            .changes
-            .iter()
-            .any(|change| change.object.starts_with(kind) && change.path.starts_with(path))
+pub(super) fn add(effects: &mut Effects, old: &Subject, new: &Subject) {
+    if let Some((old, new)) = old.chart().zip(new.chart())
+        && let Some((before, after)) = old.values.operator().zip(new.values.operator())
+    {
+        add_for_values(effects, (&old, before), (&new, after));
+    }
+}
+
+type Side<'a> = (&'a ChartSubject<'a>, &'a OperatorValues);
+
+fn add_for_values(effects: &mut Effects, (old, before): Side, (new, after): Side) {
+    let [old_root, new_root] =
+        [old, new].map(|subject| Site::from(Object::of_document(&subject.document)));
+    let values = Versions::of(&old_root, &new_root);
+    let [old_pods, new_pods] = [old, new].map(|subject| subject.prediction.groups.first());
+    let Some(deployment) =
+        old_pods.zip(new_pods).map(|(old, new)| Versions::of(&old.site, &new.site))
+    else {
+        return;
     };
-    if old.values.identity.selector() != new.values.identity.selector() {
+    if deployment.join("selector").differs() {
         let text =
             "the API server refuses the update: a Deployment's selector cannot change".into();
         return effects.warn(
@@ -43,11 +55,11 @@ pub(super) fn add(effects: &mut Effects, (old, before): Side, (new, after): Side
             "keep the name and the release name, or delete the Deployment first",
         );
     }
-    if touches("Deployment", "spec.template") {
+    if deployment.join("template").differs() {
         effects.add(Effect::AtOnce, "the operator restarts; Ray's Pods keep running".into());
-        ray_pods(effects, trees, before, after);
-    } else if touches("ConfigMap", "data") {
-        for key in IN_FILE.into_iter().filter_map(|key| trees.change_at(Key::of(key))) {
+        ray_pods(effects, &values, old, new);
+    } else if config_file(old) != config_file(new) {
+        for key in IN_FILE.into_iter().flat_map(|key| values.join(key).changed_keys()) {
             let text = format!(
                 "the change to {key} is only in the ConfigMap, which the running operator does not read again"
             );
@@ -62,7 +74,7 @@ pub(super) fn add(effects: &mut Effects, (old, before): Side, (new, after): Side
             );
         }
     }
-    if touches("Deployment", "spec.replicas") {
+    if deployment.join("replicas").differs() {
         effects.add(
             Effect::AtOnce,
             format!(
@@ -104,18 +116,21 @@ pub(super) fn add(effects: &mut Effects, (old, before): Side, (new, after): Side
     }
 }
 
+fn config_file(subject: &ChartSubject) -> Option<String> {
+    let mut objects = chart::render(subject.values).ok()?.into_iter();
+    let map = objects.find(|object| object.template.ends_with("configmap.yaml"))?.to_json().ok()?;
+    Some(map["data"].to_string())
+}
+
 /// What the operator puts into Ray's Pods.
-fn ray_pods(effects: &mut Effects, trees: Trees, before: &OperatorValues, after: &OperatorValues) {
-    let switch = |values: &OperatorValues| {
-        values
-            .variable(INJECTION_SWITCH)
-            .is_some_and(|(_, switch)| switch.text().eq_ignore_ascii_case("false"))
-    };
-    let injection = (switch(before) != switch(after)).then(|| Key::of("env"));
-    let configured = trees
-        .changes_below(&Key::of("configuration"))
-        .into_iter()
-        .filter(|key| after.configuration.enabled && key.name() != "enabled");
+fn ray_pods(effects: &mut Effects, values: &Versions, old: &Subject, new: &Subject) {
+    let switch = |subject: &Subject| subject.operator.has_switched_off(INJECTION_SWITCH);
+    let injection = (switch(old) != switch(new)).then(|| Key::of("env"));
+    let additions = values.join("configuration").changed_fields();
+    let configured = additions
+        .iter()
+        .filter(|field| new.operator.additions().is_some() && field.name() != "enabled")
+        .flat_map(Versions::changed_keys);
     for key in injection.into_iter().chain(configured) {
         effects.warn(
             Effect::NewPodsOnly,

@@ -9,6 +9,8 @@ pub struct Size {
     pub desired: Total,
     /// `None` where a group has no ceiling.
     pub max: Option<Total>,
+    /// While a RayService upgrades. `None` for what starts no second cluster.
+    pub peak: Option<Total>,
 }
 
 #[derive(PartialEq, serde::Serialize)]
@@ -24,7 +26,8 @@ impl Size {
             Total { pods, requests: resources.requests }
         };
         let max = (!prediction.is_unbounded()).then(|| total(|counts| counts.max));
-        Self { min: total(|counts| counts.min), desired: total(|counts| counts.desired), max }
+        let peak = prediction.upgrade.map(|_| total(|counts| counts.peak));
+        Self { min: total(|counts| counts.min), desired: total(|counts| counts.desired), max, peak }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::files::Files;
 use crate::finding::wording::{aligned, printable};
 use crate::kube::Side;
 use crate::project::SNAPSHOT_MARK as MARK;
-use crate::rules::Subject;
+use crate::subject::{ChartSubject, Subject};
 use crate::values::credentials;
 use crate::yaml::emit;
 
@@ -18,14 +18,13 @@ const FORMAT: &str = "1";
 
 /// Holds no line number, path or credential, so only a change in meaning changes it.
 pub fn text(subject: &Subject) -> Result<String> {
-    let (release, values) = (subject.release, &subject.values);
+    let (release, chart) = (subject.release, subject.chart());
     let mut text = format!("{MARK}{FORMAT}: {}\n", printable(&release.id));
-    let about = format!(
-        "{}, release {} in {}. Credentials are masked.",
-        values.chart,
-        release.name(),
-        release.namespace()
-    );
+    let what = chart
+        .as_ref()
+        .map_or(release.kind().to_owned(), |chart| format!("{}, release", chart.values.chart));
+    let about =
+        format!("{what} {} in {}. Credentials are masked.", release.name(), release.namespace());
     let unseen = release
         .layers
         .iter()
@@ -40,6 +39,10 @@ pub fn text(subject: &Subject) -> Result<String> {
     {
         text.extend([format!("# {}", printable(&line)).trim_end(), "\n"]);
     }
+    let Some(ChartSubject { values, .. }) = chart else {
+        let object = credentials::mask_tree(&subject.document.tree);
+        return Ok(format!("{text}---\n{}", emit::document(&serde_json::json!(object))));
+    };
     for manifest in chart::render(values)? {
         let mut object = manifest.to_json()?;
         credentials::mask_json(&mut object);

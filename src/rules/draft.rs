@@ -1,7 +1,8 @@
-//! What a rule says. It names keys, and `locate` turns those into places.
+//! What a rule says. It names sites and keys, and `locate` turns those into places.
 
 use super::Rule;
 use crate::finding::{Edit, Fix, Key, Origin, Severity};
+use crate::object::Site;
 
 #[derive(Default)]
 pub struct Drafts {
@@ -16,14 +17,39 @@ pub struct Draft {
     pub(super) help: String,
     pub(super) notes: Vec<String>,
     /// The finding lands on the first of these that the user wrote.
-    pub(super) keys: Vec<Key>,
+    pub(super) targets: Vec<Target>,
     /// Other values that it rests on.
-    pub(super) premises: Vec<Key>,
+    pub(super) premises: Vec<Target>,
     pub(super) origin: Origin,
     pub(super) on_name: bool,
     pub(super) on_raw_value: bool,
     pub(super) is_final: bool,
     pub(super) fix: Option<Fix>,
+}
+
+/// What a finding is about.
+pub enum Target {
+    /// A key of the release's own document.
+    Key(Key),
+    Site(Site),
+}
+
+impl From<Key> for Target {
+    fn from(key: Key) -> Self {
+        Self::Key(key)
+    }
+}
+
+impl From<Site> for Target {
+    fn from(site: Site) -> Self {
+        Self::Site(site)
+    }
+}
+
+impl<T: Clone + Into<Target>> From<&T> for Target {
+    fn from(target: &T) -> Self {
+        target.clone().into()
+    }
 }
 
 impl Drafts {
@@ -45,7 +71,7 @@ impl Drafts {
             message: message.into(),
             help: help.into(),
             notes: Vec::new(),
-            keys: Vec::new(),
+            targets: Vec::new(),
             premises: Vec::new(),
             origin: Origin::Default,
             on_name: false,
@@ -69,16 +95,16 @@ impl Drafts {
 }
 
 impl Draft {
-    /// A key to point at, if the user wrote none of those named before it.
-    pub fn at(&mut self, key: impl std::borrow::Borrow<Key>) -> &mut Self {
-        self.keys.push(key.borrow().clone());
+    /// A place to point at, if the user wrote none of those named before it.
+    pub fn at(&mut self, target: impl Into<Target>) -> &mut Self {
+        self.targets.push(target.into());
         self
     }
 
     /// `at`, marking the key's name and not its value.
-    pub fn at_name(&mut self, key: impl std::borrow::Borrow<Key>) -> &mut Self {
+    pub fn at_name(&mut self, target: impl Into<Target>) -> &mut Self {
         self.on_name = true;
-        self.at(key)
+        self.at(target)
     }
 
     /// A place outside the values, which comes before any key.
@@ -89,8 +115,8 @@ impl Draft {
 
     /// A value, set or absent, that the finding rests on. Where any part of it is unknown the
     /// finding is dropped, and where an unseen layer could change it an error becomes a warning.
-    pub fn given(&mut self, key: impl std::borrow::Borrow<Key>) -> &mut Self {
-        self.premises.push(key.borrow().clone());
+    pub fn given(&mut self, target: impl Into<Target>) -> &mut Self {
+        self.premises.push(target.into());
         self
     }
 

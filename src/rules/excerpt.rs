@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use crate::document::Document;
 use crate::finding::{Excerpt, Finding, Source, Span};
 use crate::project::{Layer, Release};
-use crate::values::Resolved;
 use crate::values::credentials::{self, MASK};
 use crate::yaml::Node;
 
@@ -30,13 +30,13 @@ struct Secret {
 }
 
 impl Secrets {
-    pub fn of(release: &Release, resolved: &[&Resolved]) -> Self {
+    pub fn of(release: &Release, documents: &[&Document]) -> Self {
         let layers = release.layers.iter().filter_map(|layer| match layer {
             Layer::Values(node) => Some(node),
             _ => None,
         });
         let mut secrets = Self::default();
-        for tree in layers.chain(resolved.iter().map(|values| &values.written)) {
+        for tree in layers.chain(documents.iter().map(|document| &document.written)) {
             credentials::find(tree, &mut |node, parts| secrets.add(node, parts));
             tree.walk(&mut |_, node| secrets.add_repeats(node));
         }

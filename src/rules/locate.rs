@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::Subject;
-use super::draft::{Draft, Drafts};
+use super::draft::{Draft, Drafts, Target};
 use super::excerpt::Secrets;
+use crate::document::Document;
 use crate::finding::{Finding, Key, Severity, Span, Step};
 use crate::project::{Layer, Release};
-use crate::values::Resolved;
+
 use crate::yaml::Node;
 
 impl Drafts {
@@ -15,26 +16,28 @@ impl Drafts {
         if self.all.is_empty() {
             return Vec::new();
         }
-        let operator = subject.and_then(|subject| subject.prediction.operator.resolved.as_ref());
-        let trees: Vec<&Resolved> =
-            subject.map(|subject| &subject.values).into_iter().chain(operator).collect();
-        let (doubt, secrets) = (Doubt::about(release), Secrets::of(release, &trees));
+        let own = subject.map(|subject| &*subject.document);
+        let operator = subject.and_then(|subject| subject.operator_values.as_deref());
+        let documents: Vec<&Document> = own.into_iter().chain(operator).collect();
+        let (doubt, secrets) = (Doubt::about(release), Secrets::of(release, &documents));
         let mut seen = HashSet::new();
         let mut findings = Vec::new();
         for mut draft in self.all {
-            if !draft.on_raw_value && trees.iter().any(|values| draft.rests_on_unknown(values)) {
+            let grounds = Grounds::of(&draft, own);
+            if !draft.on_raw_value && grounds.has_unknown() {
                 continue;
             }
-            let Place { key, span, is_shared } = draft.place(&trees);
+            let Place { key, span, is_shared } = draft.place(own);
             let span = span.or_else(|| release.anchor.clone());
             if !seen.insert((draft.rule, span.clone(), (!is_shared).then(|| draft.message.clone())))
             {
                 continue;
             }
-            if let Some(doubt) = doubt
-                .as_ref()
-                .filter(|doubt| draft.severity == Severity::Error && doubt.could_overturn(&draft))
-            {
+            let is_in_doubt =
+                |doubt: &&Doubt| !draft.is_final && doubt.could_overturn(grounds.keys_in(own));
+            let doubt =
+                doubt.as_ref().filter(|_| draft.severity == Severity::Error).filter(is_in_doubt);
+            if let Some(doubt) = doubt {
                 draft.severity = Severity::Warning;
                 draft.notes.push(doubt.reason.clone());
             }
@@ -66,38 +69,89 @@ struct Place {
     is_shared: bool,
 }
 
-impl Draft {
-    fn rests_on_unknown(&self, values: &Resolved) -> bool {
-        self.keys.iter().any(|key| values.is_unknown(key))
-            || self.premises.iter().any(|key| values.is_partly_unknown(key))
+/// A key, in the document that it belongs to.
+type Owned<'a> = (&'a Document, Key);
+
+impl Target {
+    /// `None` where its user has no key for it.
+    fn owned<'a>(&'a self, own: Option<&'a Document>) -> Option<Owned<'a>> {
+        match self {
+            Self::Key(key) => Some((own?, key.clone())),
+            Self::Site(site) => Some((site.document(), site.key()?)),
+        }
     }
 
-    fn place(&self, trees: &[&Resolved]) -> Place {
-        let first = self.keys.first().filter(|key| !key.is_root()).cloned();
-        if let Some(span) = self.origin.span() {
-            return Place { key: first, span: Some(span.clone()), is_shared: false };
+    /// `owned`, or else the closest key around it.
+    fn nearest<'a>(&'a self, own: Option<&'a Document>) -> Option<Owned<'a>> {
+        match self {
+            Self::Key(_) => self.owned(own),
+            Self::Site(site) => Some((site.document(), site.nearest_key())),
         }
-        let Some((own, operator)) = trees.split_first() else { return Place::default() };
-        let written = |key: &Key| {
-            // A key that the release's own chart lacks is its operator's.
-            let top: Key = key.steps().iter().take(1).cloned().collect();
-            let values = operator.first().filter(|_| {
-                own.written.at(&top).is_none() && own.chart.chart.shape().at(&top).is_none()
-            });
-            let values = values.unwrap_or(own);
-            [&values.written, &values.tree].into_iter().find_map(|tree| self.span_in(tree, key))
+    }
+
+    /// Every key that has a say in it.
+    fn all<'a>(&'a self, own: Option<&'a Document>) -> Vec<Owned<'a>> {
+        match self {
+            Self::Key(_) => self.owned(own).into_iter().collect(),
+            Self::Site(site) => {
+                site.keys().into_iter().map(|key| (&**site.document(), key)).collect()
+            }
+        }
+    }
+}
+
+/// The keys that a finding rests on.
+struct Grounds<'a> {
+    targets: Vec<Owned<'a>>,
+    premises: Vec<Owned<'a>>,
+}
+
+impl<'a> Grounds<'a> {
+    fn of(draft: &'a Draft, own: Option<&'a Document>) -> Self {
+        Self {
+            targets: draft.targets.iter().filter_map(|target| target.owned(own)).collect(),
+            premises: draft.premises.iter().flat_map(|premise| premise.all(own)).collect(),
+        }
+    }
+
+    fn has_unknown(&self) -> bool {
+        self.targets.iter().any(|(document, key)| document.unknown.holds(key))
+            || self.premises.iter().any(|(document, key)| document.unknown.touches(key))
+    }
+
+    fn keys_in(&self, wanted: Option<&Document>) -> impl Iterator<Item = &Key> {
+        let is_wanted =
+            move |document: &Document| wanted.is_some_and(|wanted| std::ptr::eq(wanted, document));
+        self.targets
+            .iter()
+            .chain(&self.premises)
+            .filter(move |(document, _)| is_wanted(document))
+            .map(|(_, key)| key)
+    }
+}
+
+impl Draft {
+    fn place(&self, own: Option<&Document>) -> Place {
+        let first = self.targets.first().and_then(|target| target.nearest(own));
+        let first = first.filter(|(_, key)| !key.is_root());
+        let key = first.as_ref().map(|(_, key)| key.clone());
+        if let Some(span) = self.origin.span() {
+            return Place { key, span: Some(span.clone()), is_shared: false };
+        }
+        let written = |(document, key): &Owned| {
+            [&document.written, &document.tree].into_iter().find_map(|tree| self.span_in(tree, key))
         };
-        let exact = self.keys.iter().find_map(|key| {
-            let (span, is_shared) = written(key)?;
-            Some(Place { key: Some(key.clone()), span: Some(span), is_shared })
+        let exact = self.targets.iter().filter_map(|target| target.owned(own)).find_map(|owned| {
+            let (span, is_shared) = written(&owned)?;
+            Some(Place { key: Some(owned.1), span: Some(span), is_shared })
         });
         exact.unwrap_or_else(|| {
-            let ancestors = std::iter::successors(first.clone(), |key| {
-                Some(key.parent()).filter(|parent| !parent.is_root())
+            let mut ancestors = std::iter::successors(first, |(document, key)| {
+                Some((*document, key.parent())).filter(|(_, parent)| !parent.is_root())
             });
             Place {
-                span: ancestors.filter_map(|key| written(&key)).map(|(span, _)| span).next(),
-                key: first,
+                span: ancestors.find_map(|owned| written(&owned)).map(|(span, _)| span),
+                key,
                 is_shared: false,
             }
         })
@@ -148,10 +202,8 @@ impl Doubt {
         })
     }
 
-    fn could_overturn(&self, draft: &Draft) -> bool {
-        !draft.is_final
-            && (self.is_patched
-                || !draft.keys.iter().chain(&draft.premises).all(|key| self.is_settled(key)))
+    fn could_overturn<'a>(&self, mut keys: impl Iterator<Item = &'a Key>) -> bool {
+        self.is_patched || !keys.all(|key| self.is_settled(key))
     }
 
     /// Only maps merge, so whatever lies in a list or under a scalar is settled with it.

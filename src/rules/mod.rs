@@ -1,6 +1,7 @@
 //! The rules, and the run of all of them on a release.
 
 pub mod change;
+mod chart;
 mod cluster;
 mod draft;
 mod excerpt;
@@ -14,12 +15,14 @@ mod policy;
 mod registry;
 mod settle;
 
-use crate::finding::{Finding, Severity};
-use crate::pods::{self, PodGroup, Prediction};
-use crate::project::{Deployer, Policy, Release, Standing};
+use crate::finding::Finding;
+use crate::pods::PodGroup;
+use crate::project::{Release, Standing};
+use crate::subject::ChartSubject;
+pub use crate::subject::Subject;
 use crate::threads;
-use crate::values::{self, Cluster, OperatorValues, Resolved};
-
+use crate::values::OperatorValues;
+use crate::workload::{Cluster, Job, Service, Workload};
 pub use draft::Drafts;
 pub use registry::{SECTIONS, all, named};
 pub use settle::{Settings, settle};
@@ -38,9 +41,19 @@ pub struct Rule {
 enum Check {
     /// The files, even those that cannot be read.
     Release(fn(&Release, &mut Drafts)),
-    Values(fn(&Subject, &mut Drafts)),
+    /// A chart's values.
+    Values(fn(&ChartSubject, &mut Drafts)),
+    /// The values of the operator's chart.
+    Operator(fn(&ChartSubject, &OperatorValues, &mut Drafts)),
+    /// Any release that could be read: a chart's, or a manifest.
+    Any(fn(&Subject, &mut Drafts)),
+    /// An object of any of the four kinds.
+    Workload(fn(&Subject, &Workload, &mut Drafts)),
+    /// A RayJob's spec, on its own or in a RayCronJob.
+    Job(fn(&Subject, &Job, &mut Drafts)),
+    Service(fn(&Subject, &Service, &mut Drafts)),
+    /// A cluster's spec, in whichever kind of object.
     Cluster(fn(&Subject, &Cluster, &mut Drafts)),
-    Operator(fn(&Subject, &OperatorValues, &mut Drafts)),
     Pods(fn(&Subject, &PodGroup, &mut Drafts)),
     /// It needs more than one release, so its findings are made where those meet.
     Elsewhere,
@@ -84,45 +97,6 @@ impl Example {
 
     const fn changed_from(self, text: &'static str) -> Self {
         self.beside("old.yaml", text).run("diff old.yaml values.yaml")
-    }
-}
-
-/// A release whose values could be read, and what will come of them.
-pub struct Subject<'a> {
-    pub release: &'a Release,
-    pub values: Resolved,
-    pub prediction: Prediction,
-}
-
-impl<'a> Subject<'a> {
-    pub fn of(release: &'a Release) -> Result<Self, crate::yaml::Error> {
-        if let Standing::Unchecked(reason) = &release.standing {
-            return Err(reason.clone());
-        }
-        let values = values::resolve(release)?;
-        Ok(Self { release, prediction: pods::predict(release, &values), values })
-    }
-
-    pub fn policy(&self) -> Policy<'_> {
-        Policy::of(&self.release.policies, self.release.namespace())
-    }
-
-    /// The severity of what goes wrong only where Helm deploys.
-    fn under_helm(&self) -> Severity {
-        let is_certain = self.release.deployer == Deployer::Helm && !self.release.is_approximate();
-        if is_certain { Severity::Error } else { Severity::Warning }
-    }
-
-    /// Whether `helm-drops-zero` already reports this key.
-    fn is_zero_lost(&self, key: &crate::finding::Key) -> bool {
-        self.release.deployer == Deployer::Helm
-            && self.values.written.at(key).is_some_and(|node| node.as_str() == Some("0"))
-            && self.values.is_default(&key.parent().child("minReplicas"))
-    }
-
-    /// The severity of what operators refuse from `since`, and accept before it.
-    fn refused_from(&self, since: crate::catalog::Version) -> Severity {
-        if self.prediction.operator.version >= since { Severity::Error } else { Severity::Warning }
     }
 }
 
@@ -177,27 +151,38 @@ pub fn is_about_a_gap(finding: &Finding) -> bool {
 
 impl Rule {
     fn run(&self, release: &Release, subject: Option<&Subject>, out: &mut Drafts) {
-        match (&self.check, subject) {
-            (Check::Release(check), _) => check(release, out),
-            (Check::Elsewhere, _) | (_, None) => {}
-            (Check::Values(check), Some(subject)) => check(subject, out),
-            (Check::Cluster(check), Some(subject)) => {
-                subject
-                    .values
-                    .cluster()
-                    .into_iter()
-                    .for_each(|cluster| check(subject, cluster, out));
+        let Some(subject) = subject else {
+            if let Check::Release(check) = self.check {
+                check(release, out);
             }
-            (Check::Operator(check), Some(subject)) => {
-                subject
-                    .values
-                    .operator()
-                    .into_iter()
-                    .for_each(|operator| check(subject, operator, out));
+            return;
+        };
+        let (chart, workload) = (subject.chart(), subject.workload.iter());
+        match self.check {
+            Check::Release(check) => check(release, out),
+            Check::Values(check) => chart.iter().for_each(|chart| check(chart, out)),
+            Check::Operator(check) => {
+                if let Some((chart, values)) =
+                    chart.as_ref().and_then(|chart| Some((chart, chart.values.operator()?)))
+                {
+                    check(chart, values, out);
+                }
             }
-            (Check::Pods(check), Some(subject)) => {
-                subject.prediction.groups.iter().for_each(|group| check(subject, group, out));
+            Check::Any(check) => check(subject, out),
+            Check::Workload(check) => workload.for_each(|workload| check(subject, workload, out)),
+            Check::Job(check) => {
+                workload.flat_map(|own| &own.job).for_each(|job| check(subject, job, out))
             }
+            Check::Service(check) => workload
+                .flat_map(|own| &own.service)
+                .for_each(|service| check(subject, service, out)),
+            Check::Cluster(check) => workload
+                .flat_map(|own| &own.cluster)
+                .for_each(|cluster| check(subject, cluster, out)),
+            Check::Pods(check) => {
+                subject.prediction.groups.iter().for_each(|group| check(subject, group, out))
+            }
+            Check::Elsewhere => {}
         }
     }
 }
@@ -208,7 +193,11 @@ mod prelude {
     pub(super) use crate::catalog::Version;
     pub(super) use crate::finding::wording::{all_of, counted, nearest, one_of};
     pub(super) use crate::finding::{Key, Severity};
+    pub(super) use crate::kube::given;
+    pub(super) use crate::object::Site;
     pub(super) use crate::pods::{PodGroup, Role};
     pub(super) use crate::project::Release;
-    pub(super) use crate::values::{Cluster, OperatorValues, given};
+    pub(super) use crate::subject::ChartSubject;
+    pub(super) use crate::values::OperatorValues;
+    pub(super) use crate::workload::{Cluster, Group, Job, Service, Workload};
 }

@@ -1,10 +1,11 @@
 //! Every rule, by section.
 
-use super::{Rule, change, cluster, helm, init, input, operator, pod, policy};
+use super::{Rule, change, chart, cluster, helm, init, input, operator, pod, policy};
 
 /// Each with its title.
-pub const SECTIONS: [(&str, &[&Rule]); 8] = [
+pub const SECTIONS: [(&str, &[&Rule]); 9] = [
     ("Files and keys", input::RULES),
+    ("The charts' defaults", chart::RULES),
     ("Differences from Helm", helm::RULES),
     ("Init containers", init::RULES),
     ("Pods", pod::RULES),

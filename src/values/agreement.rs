@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::de::{self, DeserializeOwned, Visitor};
 
-use super::cluster::*;
-use super::operator::*;
 use super::resolve;
-use crate::catalog::Chart;
 use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::{Chart, RayKind};
 use crate::finding::{Key, Origin};
 use crate::kube;
 use crate::project::{Layer, Release, Stated};
@@ -46,55 +44,25 @@ fn fields<T: DeserializeOwned>() -> Vec<&'static str> {
     names
 }
 
-fn assert_same_keys(chart: Chart, path: &str, in_types: &[Vec<&str>]) {
-    let steps = path.split('.').filter(|step| !step.is_empty());
-    let shape = steps.fold(chart.shape(), |shape, step| {
-        let field = shape.field(step).unwrap();
-        field.item().unwrap_or(field)
-    });
-    let in_schema: BTreeSet<_> = shape.names().collect();
-    assert_eq!(in_schema, in_types.concat().into_iter().collect(), "{chart} {path}");
-}
-
 #[test]
-fn cluster_types_have_the_schemas_keys() {
-    let same = |path, types: &[Vec<&str>]| assert_same_keys(Chart::RayCluster, path, types);
-    // These are read before there are types: the groups one by one, the old spellings as new ones.
-    let (groups, old) =
-        (vec!["worker", "additionalWorkerGroups"], vec!["miniReplicas", "maxiReplicas"]);
-    let worker = [fields::<WorkerValues>(), fields::<Scale>(), fields::<PodValues>(), old];
-    let unnamed = worker.concat().into_iter().filter(|&key| key != "groupName").collect();
-    same("", &[fields::<ClusterValues>(), groups]);
-    same("head", &[fields::<HeadValues>(), fields::<PodValues>()]);
-    same("worker", &worker);
-    same("additionalWorkerGroups.any", &[unnamed]);
-    same("image", &[fields::<Image>()]);
-    same("common", &[fields::<Common>()]);
-    same("service", &[fields::<ServiceValues>()]);
-    same("upgradeStrategy", &[fields::<UpgradeStrategy>()]);
-    same("gcsFaultTolerance", &[fields::<FaultTolerance>()]);
-    same("head.autoscalerOptions", &[fields::<AutoscalerOptions>()]);
-    same("head.initContainers", &[fields::<kube::Container>()]);
-    same("head.securityContext", &[fields::<kube::SecurityContext>()]);
-    same("head.podSecurityContext", &[fields::<kube::PodSecurityContext>()]);
-    same("head.volumeMounts", &[fields::<kube::VolumeMount>()]);
-    same("head.ports", &[fields::<kube::Port>()]);
-}
-
-#[test]
-fn operator_types_have_the_schemas_keys() {
-    let same = |path, types| assert_same_keys(Chart::KuberayOperator, path, &[types]);
-    same("", fields::<OperatorValues>());
-    same("livenessProbe", fields::<super::operator::Probe>());
-    same("serviceAccount", fields::<ServiceAccount>());
-    same("kubeClient", fields::<KubeClient>());
-    same("featureGates", fields::<FeatureGate>());
-    same("batchScheduler", fields::<BatchScheduler>());
-    same("logging", fields::<Logging>());
-    same("metrics", fields::<Metrics>());
-    same("metrics.serviceMonitor", fields::<ServiceMonitor>());
-    same("configuration", fields::<Configuration>());
-    same("service", fields::<Service>());
+fn the_types_of_a_pod_have_the_schemas_fields() {
+    let spec = RayKind::Cluster.shape().at(&Key::of("spec.headGroupSpec.template.spec")).unwrap();
+    let container = spec.field("containers").and_then(Shape::item).unwrap();
+    let same = |shape: Option<Shape>, in_type: Vec<&str>| {
+        let shape = shape.map(|shape| shape.item().unwrap_or(shape)).unwrap();
+        let is_current =
+            |name: &&str| shape.field(name).is_some_and(|field| field.crd().removed.is_none());
+        assert_eq!(
+            shape.names().filter(is_current).collect::<BTreeSet<_>>(),
+            in_type.into_iter().collect()
+        );
+    };
+    same(Some(spec), [fields::<kube::Pod>(), vec!["containers", "initContainers"]].concat());
+    same(Some(container), fields::<kube::Container>());
+    same(container.field("securityContext"), fields::<kube::SecurityContext>());
+    same(spec.field("securityContext"), fields::<kube::PodSecurityContext>());
+    same(container.field("volumeMounts"), fields::<kube::VolumeMount>());
+    same(container.field("ports"), fields::<kube::Port>());
 }
 
 #[test]
@@ -142,7 +110,7 @@ fn the_types_hold_a_value_for_every_key_of_the_schema() {
             resolved
                 .invalid
                 .iter()
-                .all(|invalid| matches!(invalid.fault, super::Fault::NotAChoice(_)))
+                .all(|invalid| matches!(invalid.fault, crate::document::Fault::NotAChoice(_)))
         );
     }
 }

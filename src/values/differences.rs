@@ -1,8 +1,9 @@
 //! Where raychart and Helm read the same values differently. The tree gets the deployer's
 //! reading, and each difference is kept for the rules.
 
-use super::cluster::{UNBOUNDED, worker_keys};
-use crate::catalog::{Chart, ChartRelease, Trait};
+use super::cluster::worker_keys;
+use super::wait_for_head;
+use crate::catalog::{Chart, ChartRelease, Trait, UNBOUNDED};
 use crate::finding::Key;
 use crate::kube::image::default_pull_policy;
 use crate::project::Deployer;
@@ -75,6 +76,19 @@ impl Difference {
         }
     }
 
+    /// The count that, under Helm, does not come out as its author wrote it.
+    pub(super) fn overruled_by_helm(&self) -> Option<Key> {
+        match &self.divergence {
+            Divergence::Zero { kept, .. } => {
+                kept.iter().any(|(name, _)| *name == "minReplicas").then(|| self.key.clone())
+            }
+            Divergence::OldSpelling { successor, loses: false } => {
+                Some(self.key.parent().child(successor))
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_ignored_by_helm(&self) -> bool {
         matches!(self.divergence, Divergence::OldSpelling { .. } | Divergence::OwnKey)
     }
@@ -82,8 +96,6 @@ impl Difference {
 
 const FALLBACK_RESOURCES: &str =
     "{limits: {cpu: '1', memory: 1Gi}, requests: {cpu: '1', memory: 1Gi}}";
-const WAIT_KEYS: [&str; 3] =
-    ["initContainerImage", "initContainerSecurityContext", "initContainerResources"];
 
 /// `differences` holds those that reading scalars found, and gains the rest.
 pub(super) fn settle(
@@ -103,7 +115,7 @@ pub(super) fn settle(
     let workers: Vec<Key> = worker_keys(settler.tree).collect();
     for group in &workers {
         settler.counts(group);
-        WAIT_KEYS.iter().for_each(|key| settler.own_key(group.child(key)));
+        wait_for_head::KEYS.iter().for_each(|key| settler.own_key(group.child(key)));
         let resources = group.child("resources");
         if let Some(fallback) = fallback.as_ref().filter(|_| group.steps().len() > 1)
             && settler

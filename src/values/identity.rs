@@ -1,9 +1,9 @@
 //! The names and labels that a chart derives from its release.
 
-use super::{Typed, given};
 use crate::catalog::{Chart, ChartRelease, Trait};
 use crate::kube::{TextMap, names};
 use crate::project::Release;
+use crate::yaml::Node;
 
 #[derive(Debug)]
 pub struct Identity {
@@ -19,14 +19,11 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub(super) fn of(release: &Release, chart: ChartRelease, typed: &Typed) -> Self {
-        let (name_override, full_override) = match typed {
-            Typed::Cluster(cluster) => (&cluster.name_override, &cluster.fullname_override),
-            Typed::Operator(operator) => (&operator.name_override, &operator.fullname_override),
-        };
+    pub(super) fn of(release: &Release, chart: ChartRelease, tree: &Node) -> Self {
+        let given = |key| tree.find_str(key).filter(|text| !text.is_empty());
         let chart_name = release.nest.as_ref().map_or(chart.chart.name(), |nest| &nest.key);
-        let name = given(name_override).unwrap_or(chart_name);
-        let full_name = match given(full_override) {
+        let name = given("nameOverride").unwrap_or(chart_name);
+        let full_name = match given("fullnameOverride") {
             Some(full_name) => fit(full_name),
             None if release.name().contains(name) => fit(release.name()),
             None => fit(&format!("{}-{name}", release.name())),

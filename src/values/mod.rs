@@ -11,19 +11,22 @@ mod scalars;
 mod wait_for_head;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use crate::catalog::{Chart, ChartRelease};
-use crate::finding::{Key, Origin};
+use crate::document::{self, Document, Subtrees};
+use crate::finding::Key;
+use crate::kube::given;
 use crate::project::{Deployer, Layer, Release};
 use crate::yaml::{self, Node};
 
-pub use crate::document::{Fault, Invalid, Placeholder};
-pub use cluster::{Cluster, Group, Scale, UNBOUNDED};
+pub use cluster::{ClusterValues, GroupValues};
 pub use differences::{Difference, Divergence, Refusal};
 pub use identity::Identity;
 pub use operator::OperatorValues;
 pub use read::Ignored;
+pub use wait_for_head::WaitForHead;
 
 /// A release's values, as its deployer reads them.
 #[derive(Debug)]
@@ -32,21 +35,23 @@ pub struct Resolved {
     pub identity: Identity,
     pub typed: Typed,
     /// What `typed` was read from, with origins.
-    pub tree: Node,
-    /// The layers over the defaults, before any reading.
-    pub written: Node,
+    pub document: Arc<Document>,
     pub ignored: Vec<Ignored>,
-    pub invalid: Vec<Invalid>,
-    pub placeholders: Vec<Placeholder>,
     /// Where the other deployer would read something else.
     pub differences: Vec<Difference>,
-    unknown: BTreeSet<Key>,
-    dormant: Dormant,
+}
+
+impl Deref for Resolved {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.document
+    }
 }
 
 #[derive(Debug)]
 pub enum Typed {
-    Cluster(Box<Cluster>),
+    Cluster(Box<ClusterValues>),
     Operator(Box<OperatorValues>),
 }
 
@@ -67,37 +72,30 @@ pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
         read::read(chart, &written);
     let mut unknown: BTreeSet<Key> =
         placeholders.iter().map(|placeholder| placeholder.key.clone()).collect();
-    invalid.extend(crate::document::validate(chart.chart.shape(), &mut tree, &unknown));
+    invalid.extend(document::validate(chart.chart.shape(), &mut tree, &unknown));
     unknown.extend(invalid.iter().filter_map(|invalid| invalid.spoils(chart.chart.shape(), &tree)));
     differences.retain(|difference| !unknown.contains(&difference.key));
     differences::settle(chart, release.deployer, &written, &mut tree, &mut differences);
 
-    let mut dormant = Dormant::of(&tree);
-    differences.retain(|difference| !dormant.covers(&difference.key));
+    let mut dormant = dormant(&tree);
+    let mut overruled = Subtrees::default();
+    differences.retain(|difference| !dormant.silences(&difference.key));
     if release.deployer == Deployer::Helm {
+        overruled.0.extend(differences.iter().filter_map(Difference::overruled_by_helm));
         unknown.extend(differences.iter().filter(|d| d.stops_helm()).map(|d| d.key.clone()));
         dormant
             .0
             .extend(differences.iter().filter(|d| d.is_ignored_by_helm()).map(|d| d.key.clone()));
     }
     let typed = match chart.chart {
-        Chart::RayCluster => Typed::Cluster(Box::new(Cluster::read(chart, &tree)?)),
+        Chart::RayCluster => Typed::Cluster(Box::new(ClusterValues::read(chart, &tree)?)),
         Chart::KuberayOperator => Typed::Operator(Box::new(tree.read()?)),
     };
-    let identity = Identity::of(release, chart, &typed);
-    Ok(Resolved {
-        chart,
-        identity,
-        typed,
-        tree,
-        written,
-        ignored,
-        invalid,
-        placeholders,
-        differences,
-        unknown,
-        dormant,
-    })
+    let identity = Identity::of(release, chart, &tree);
+    let (shape, unknown) = (chart.chart.shape(), Subtrees(unknown));
+    let document =
+        Document { shape, written, tree, invalid, placeholders, unknown, dormant, overruled };
+    Ok(Resolved { chart, identity, typed, document: Arc::new(document), ignored, differences })
 }
 
 fn defaults(chart: ChartRelease) -> Node {
@@ -110,7 +108,7 @@ fn defaults(chart: ChartRelease) -> Node {
 }
 
 impl Resolved {
-    pub fn cluster(&self) -> Option<&Cluster> {
+    pub fn cluster(&self) -> Option<&ClusterValues> {
         match &self.typed {
             Typed::Cluster(cluster) => Some(cluster),
             Typed::Operator(_) => None,
@@ -122,36 +120,6 @@ impl Resolved {
             Typed::Operator(operator) => Some(operator),
             Typed::Cluster(_) => None,
         }
-    }
-
-    /// `Origin::Default` for a key that nothing sets, too.
-    pub fn origin(&self, key: &Key) -> Origin {
-        self.tree.at(key).map(|node| node.origin.clone()).unwrap_or_default()
-    }
-
-    pub fn is_written(&self, key: &Key) -> bool {
-        self.tree.at(key).is_some_and(|node| node.origin.is_written())
-    }
-
-    pub fn is_default(&self, key: &Key) -> bool {
-        self.tree.at(key).is_some_and(|node| !node.origin.is_written())
-    }
-
-    /// A scalar for a message, which says so where it is a default.
-    pub fn shown(&self, key: &Key) -> String {
-        let text = self.tree.at(key).and_then(Node::as_str).unwrap_or("unset");
-        if self.is_default(key) { format!("{text} (the chart's default)") } else { text.to_owned() }
-    }
-
-    /// Whether the value, or one that holds it, is invalid or out of reach.
-    pub fn is_unknown(&self, key: &Key) -> bool {
-        is_within(&self.unknown, key)
-    }
-
-    /// `is_unknown`, or true of any part of the value.
-    pub fn is_partly_unknown(&self, key: &Key) -> bool {
-        self.is_unknown(key)
-            || self.unknown.range(key.clone()..).next().is_some_and(|next| next.starts_with(key))
     }
 
     /// Whether the manifests lack the value, or hold a variable that cannot stand there.
@@ -174,45 +142,20 @@ impl Resolved {
             .chain(self.placeholders.iter().map(|placeholder| &placeholder.key));
         keys.filter(|key| self.is_unrenderable(key))
     }
-
-    /// Whether the value is in a part that is switched off, and so reaches no cluster.
-    pub fn is_dormant(&self, key: &Key) -> bool {
-        self.dormant.covers(key)
-    }
-}
-
-fn is_within(keys: &BTreeSet<Key>, key: &Key) -> bool {
-    !keys.is_empty() && (1..=key.steps().len()).any(|length| keys.contains(&key.steps()[..length]))
 }
 
 /// The parts of the values that are switched off.
-#[derive(Debug)]
-struct Dormant(BTreeSet<Key>);
-
-impl Dormant {
-    fn of(tree: &Node) -> Self {
-        let is = |key: &Key, switch, state| {
-            tree.at(&key.child(switch)).and_then(Node::as_bool) == Some(state)
-        };
-        let groups = cluster::worker_keys(tree).filter(|group| is(group, "disabled", true));
-        let sections =
-            ["gcsFaultTolerance", "configuration", "metrics.serviceMonitor"].map(Key::of);
-        Self(
-            groups
-                .chain(sections.into_iter().filter(|section| is(section, "enabled", false)))
-                .collect(),
-        )
-    }
-
-    /// The switch itself is always read.
-    fn covers(&self, key: &Key) -> bool {
-        !matches!(key.name(), "disabled" | "enabled") && is_within(&self.0, key)
-    }
-}
-
-/// Text that is set and not empty. The charts treat the other two alike.
-pub fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref().filter(|text| !text.is_empty())
+fn dormant(tree: &Node) -> Subtrees {
+    let is = |key: &Key, switch, state| {
+        tree.at(&key.child(switch)).and_then(Node::as_bool) == Some(state)
+    };
+    let groups = cluster::worker_keys(tree).filter(|group| is(group, "disabled", true));
+    let sections = ["gcsFaultTolerance", "configuration", "metrics.serviceMonitor"].map(Key::of);
+    Subtrees(
+        groups
+            .chain(sections.into_iter().filter(|section| is(section, "enabled", false)))
+            .collect(),
+    )
 }
 
 #[cfg(test)]

@@ -1,38 +1,23 @@
-//! The values of `kuberay-operator`. `None` is unset; zero, false and empty are values.
+//! The values of `kuberay-operator` that take working out or checking. `None` is unset; zero, false
+//! and empty are values.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
+use serde::Deserialize;
 
 use super::cluster::Image;
 use super::{Resolved, given, identity};
 use crate::catalog::Trait;
-use crate::kube::{self, Container, EnvVar, TextMap};
-use crate::yaml::{Node, Sourced};
+use crate::kube::{Container, EnvVar, TextMap};
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct OperatorValues {
-    pub name_override: Option<String>,
-    pub fullname_override: Option<String>,
     pub component_override: Option<String>,
     pub replicas: Option<u32>,
-    #[serde(skip_serializing)]
     pub image: Image,
-    pub image_pull_secrets: Sourced<Json>,
     #[serde(alias = "operatorComand")]
     pub operator_command: Option<String>,
-    pub env: Sourced<Vec<EnvVar>>,
-    pub resources: Sourced<kube::Resources>,
-    pub security_context: Sourced<kube::SecurityContext>,
-    pub pod_security_context: Sourced<kube::PodSecurityContext>,
-    pub liveness_probe: Probe,
-    pub readiness_probe: Probe,
-    pub labels: Sourced<TextMap>,
-    pub annotations: Sourced<TextMap>,
-    pub node_selector: Sourced<TextMap>,
-    pub affinity: Sourced<Json>,
-    pub tolerations: Sourced<Vec<kube::Toleration>>,
-    pub priority_class_name: Option<String>,
+    pub env: Vec<EnvVar>,
+    pub labels: TextMap,
     pub service_account: ServiceAccount,
     pub rbac_enable: bool,
     pub single_namespace_install: bool,
@@ -50,82 +35,65 @@ pub struct OperatorValues {
     pub service: Service,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Probe {
-    initial_delay_seconds: Option<u32>,
-    period_seconds: Option<u32>,
-    failure_threshold: Option<u32>,
-}
-
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct ServiceAccount {
     pub create: bool,
     pub name: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct KubeClient {
     pub qps: Option<serde_json::Number>,
     pub burst: Option<u32>,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct FeatureGate {
     pub name: String,
     pub enabled: bool,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct BatchScheduler {
     pub name: Option<String>,
     pub enabled: bool,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Logging {
     pub stdout_encoder: Option<String>,
     pub file_encoder: Option<String>,
     pub base_dir: Option<String>,
     pub file_name: Option<String>,
-    size_limit: Node,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Metrics {
     pub enabled: Option<bool>,
     pub service_monitor: ServiceMonitor,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceMonitor {
     pub enabled: bool,
-    interval: Option<String>,
-    honor_labels: Option<bool>,
-    pub namespace: Option<String>,
-    #[serde(alias = "selector")]
-    additional_labels: Node,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Configuration {
     pub enabled: bool,
-    pub default_container_envs: Sourced<Vec<EnvVar>>,
-    pub default_pod_annotations: Sourced<TextMap>,
-    pub default_pod_labels: Sourced<TextMap>,
-    pub head_sidecar_containers: Sourced<Vec<Container>>,
-    pub worker_sidecar_containers: Sourced<Vec<Container>>,
+    pub head_sidecar_containers: Vec<Container>,
+    pub worker_sidecar_containers: Vec<Container>,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Service {
     pub r#type: Option<String>,

@@ -1,34 +1,83 @@
 //! The init container that a worker group can have in place of the operator's.
 
-use super::cluster::{Group, WorkerValues};
+use serde::Deserialize;
+
+use super::cluster::GroupValues;
 use super::given;
-use crate::kube::{Container, Resources};
+use crate::catalog::DEFAULT_GCS_PORT;
+use crate::finding::Key;
+use crate::kube::{Container, Resources, SecurityContext};
+use crate::yaml::{Error, Node, Sourced};
 
 const WAIT_FOR_HEAD: &str = "wait-for-head";
 
 /// Takes the port as its argument. It tries bash, then each of busybox's two builds of `nc`.
 const SCRIPT: &str = include_str!("../../charts/ray-cluster/wait-for-head.sh");
 
-/// What the group does not give comes from its Ray container.
-pub(super) fn container(own: &WorkerValues, group: &Group, gcs_port: u32) -> Option<Container> {
-    let image = given(&own.init_container_image);
-    let security = own.init_container_security_context.given();
-    let resources = own.init_container_resources.given();
-    if image.is_none() && security.is_none() && resources.is_none() {
-        return None;
+/// The container, and the key that each of its parts comes from.
+#[derive(Debug)]
+pub struct WaitForHead {
+    pub container: Container,
+    /// The first of the keys that ask for it.
+    pub cause: Key,
+    pub image_key: Key,
+    pub security_key: Key,
+    pub resources_key: Key,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Written {
+    init_container_image: Option<String>,
+    init_container_security_context: Sourced<SecurityContext>,
+    init_container_resources: Sourced<Resources>,
+    security_context: Sourced<SecurityContext>,
+    resources: Resources,
+}
+
+/// The keys that ask for it.
+pub(super) const KEYS: [&str; 3] =
+    ["initContainerImage", "initContainerSecurityContext", "initContainerResources"];
+
+impl WaitForHead {
+    /// What the group does not give comes from its Ray container.
+    pub(super) fn of(
+        tree: &Node,
+        group: &GroupValues,
+        gcs_port: Option<&str>,
+    ) -> Result<Option<Self>, Error> {
+        let Some(node) = tree.at(&group.key) else { return Ok(None) };
+        let own_key =
+            |name| node.get(name).filter(|own| !own.is_empty()).map(|_| group.key.child(name));
+        let [image_key, security_key, resources_key] = KEYS.map(own_key);
+        let Some(cause) = [&image_key, &security_key, &resources_key].into_iter().flatten().next()
+        else {
+            return Ok(None);
+        };
+        let written: Written = node.read()?;
+        let port =
+            gcs_port.and_then(|port| port.parse().ok()).unwrap_or(DEFAULT_GCS_PORT).to_string();
+        let security =
+            written.init_container_security_context.given().or(written.security_context.given());
+        let resources = written.init_container_resources.given().cloned();
+        let container = Container {
+            name: WAIT_FOR_HEAD.into(),
+            image: given(&written.init_container_image)
+                .map_or_else(|| group.image.reference(), str::to_owned),
+            image_pull_policy: given(&group.image.pull_policy).map(str::to_owned),
+            command: ["sh", "-c", SCRIPT, WAIT_FOR_HEAD, &port].map(str::to_owned).into(),
+            security_context: security.cloned(),
+            resources: resources.unwrap_or_else(|| cpu_and_memory(&written.resources)),
+            ..Container::default()
+        };
+        Ok(Some(Self {
+            container,
+            cause: cause.clone(),
+            image_key: image_key.unwrap_or_else(|| group.image_key.clone()),
+            security_key: security_key.unwrap_or_else(|| group.key.child("securityContext")),
+            resources_key: resources_key.unwrap_or_else(|| group.key.child("resources")),
+        }))
     }
-    Some(Container {
-        is_init: true,
-        name: WAIT_FOR_HEAD.into(),
-        image: image.map_or_else(|| group.image.reference(), str::to_owned),
-        image_pull_policy: given(&group.image.pull_policy).map(str::to_owned),
-        command: ["sh", "-c", SCRIPT, WAIT_FOR_HEAD, &gcs_port.to_string()]
-            .map(str::to_owned)
-            .into(),
-        security_context: security.or(group.pod.security_context.given()).cloned(),
-        resources: resources.cloned().unwrap_or_else(|| cpu_and_memory(&group.pod.resources)),
-        ..Container::default()
-    })
 }
 
 /// Enough to meet a quota, and no more than the Pod reserves anyway.

@@ -173,7 +173,9 @@ impl<'a> Builder<'a> {
     fn grow(&mut self, by: Size, height: usize, range: &Range<usize>) -> Result<(), Error> {
         self.size.nodes += by.nodes;
         self.size.bytes += by.bytes;
-        let limit = if self.open.len() + height > MAX_DEPTH {
+        let limit = if matches!(self.place, Place::BuiltIn) {
+            return Ok(());
+        } else if self.open.len() + height > MAX_DEPTH {
             "128 levels of nesting"
         } else if self.size.nodes > MAX_NODES {
             "1,000,000 nodes, with aliases expanded"

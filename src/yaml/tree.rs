@@ -70,6 +70,31 @@ impl Node {
         Self::new(Value::Map(Arc::new(entries)), origin)
     }
 
+    /// For what raychart itself has worked out, which has no origin.
+    pub fn of_json(json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        let origin = Origin::Default;
+        match json {
+            Json::Null => Self::default(),
+            Json::Bool(flag) => Self::bool(*flag, origin),
+            Json::String(text) => Self::text(text.as_str(), origin),
+            Json::Number(number) => {
+                let text = number.to_string();
+                let kind = Type::of_plain(&text).unwrap_or(Type::Text);
+                Self::new(Value::Scalar(Scalar::new(text, kind)), origin)
+            }
+            Json::Array(items) => Self::list(items.iter().map(Self::of_json).collect(), origin),
+            Json::Object(fields) => {
+                let entry = |(name, field): (&String, _)| {
+                    Entry::new(name.as_str().into(), Origin::Default, Self::of_json(field))
+                };
+                let mut entries: Vec<_> = fields.iter().map(entry).collect();
+                entries.sort_by(|a, b| a.name.cmp(&b.name));
+                Self::map(entries, origin)
+            }
+        }
+    }
+
     pub fn into_unknown(self) -> Self {
         let origin = self.origin.clone();
         Self::new(Value::Unknown(Arc::new(self)), origin)

@@ -5,9 +5,10 @@ use std::fs;
 use crate::support::{files_below, repository};
 
 #[rustfmt::skip]
-const ORDER: [&str; 18] = [
-    "threads", "failure", "finding", "catalog", "grammar", "kube", "files", "yaml", "project",
-    "document", "values", "chart", "pods", "rules", "fix", "review", "report", "commands",
+const ORDER: &[&str] = &[
+    "threads", "failure", "finding", "catalog", "grammar", "kube", "files", "yaml", "project", "document",
+    "object", "workload", "pods", "values", "chart", "subject", "rules", "fix", "review", "report",
+    "commands",
 ];
 
 #[test]
@@ -34,6 +35,18 @@ fn no_module_uses_a_later_one() {
             .filter_map(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
         for name in used.chain(grouped) {
             assert!(!ORDER[rank + 1..].contains(&name), "{} uses {name}", path.display());
+        }
+    }
+}
+
+#[test]
+fn rules_below_the_waist_know_nothing_of_charts() {
+    for section in ["cluster", "init", "pod", "policy"] {
+        for path in files_below(&repository().join("src/rules").join(section)) {
+            let text = fs::read_to_string(&path).unwrap();
+            for word in ["crate::values", "ChartSubject", ".chart()", "Key::of("] {
+                assert!(!text.contains(word), "{} uses {word}", path.display());
+            }
         }
     }
 }

@@ -11,11 +11,11 @@ use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
 use crate::files::{Comparison, Files, Overlay, write};
-use crate::pods;
 use crate::project::{Overrides, Release, Stated, Workspace};
 use crate::report::{github, json, review_markdown, review_text};
 use crate::review::{self, Pair};
 use crate::rules::Settings;
+use crate::subject;
 
 /// Show what a change does to the running release
 #[derive(Args)]
@@ -117,14 +117,25 @@ impl Diff {
         let mut old = workspace.of_file(old_path)?;
         let mut new =
             self.new.as_ref().map_or_else(|| Ok(old.clone()), |path| workspace.of_file(path))?;
-        if let ([old], [new]) = (&mut old[..], &mut new[..]) {
+        for release in old.iter_mut().chain(&mut new) {
+            release.apply(&Overrides {
+                name: overrides.name.clone(),
+                namespace: overrides.namespace.clone(),
+                ..Overrides::default()
+            });
+        }
+        review::align(&mut old, &mut new);
+        if let ([old], [new]) = (&mut old[..], &mut new[..])
+            && old.manifest.is_none()
+            && new.manifest.is_none()
+        {
             let has_keys = |release: &Release| !release.values(&release.layers).is_empty();
             let chart = if has_keys(new) { new.chart() } else { old.chart() };
             old.stated_chart.get_or_insert(chart);
             new.stated_chart.get_or_insert(chart);
         }
-        pods::infer_operators(&mut old);
-        pods::infer_operators(&mut new);
+        subject::infer_operators(&mut old);
+        subject::infer_operators(&mut new);
         if old.is_empty() && new.is_empty() {
             return Err(Failure::new("neither file holds a Ray release"));
         }

@@ -14,6 +14,7 @@ pub enum Rank {
     Refused,
     Stranded,
     Recreated,
+    SecondCluster,
     PassedOver,
     NotApplied,
     Warning,
@@ -29,6 +30,7 @@ impl Rank {
             Effect::Refused => Self::Refused,
             Effect::Stranded => Self::Stranded,
             Effect::Recreated => Self::Recreated,
+            Effect::SecondCluster => Self::SecondCluster,
             Effect::Ignored | Effect::NewPodsOnly => Self::NotApplied,
             Effect::AtOnce => Self::Routine,
         }
@@ -39,6 +41,7 @@ impl Rank {
         match self {
             Self::Error | Self::Blocked => ("🛑", "there are errors to mend"),
             Self::Refused => ("🛑", "the cluster will refuse this change"),
+            Self::SecondCluster => ("⚠️", "this change starts a second cluster"),
             Self::Stranded => ("🛑", "this change strands running Pods"),
             Self::Recreated => ("🛑", "this change re-creates running Pods"),
             Self::PassedOver => ("⚠️", "not everything could be compared"),

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let is_ours = |name: &String| name == "*" || *name == subject.values.identity.full_name;
+    let is_ours = |name: &String| name == "*" || *name == cluster.name;
     let compares = subject
         .release
         .argo_sync
@@ -28,7 +28,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let help = "add to the Application's spec: ignoreDifferences: [{group: ray.io, kind: RayCluster, \
             jqPathExpressions: [\".spec.workerGroupSpecs[].replicas\"]}]";
         out.warning("Argo CD will reset the replicas that the autoscaler sets", help)
-            .at(Key::of("head.enableInTreeAutoscaling"))
+            .at(cluster.site.child("enableInTreeAutoscaling"))
             .because("the sync option RespectIgnoreDifferences=true keeps a sync from resetting them too");
     }
 }

@@ -18,38 +18,39 @@ const V2_VARIABLE: &str = "RAY_enable_autoscaler_v2";
 const COMMAND_VARIABLE: &str = "KUBERAY_GEN_AUTOSCALER_START_CMD";
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let (options, options_key) =
-        (&cluster.head.autoscaler_options, Key::of("head.autoscalerOptions"));
-    let (switch, version) = (Key::of("head.enableInTreeAutoscaling"), options_key.child("version"));
-    let mut refuse = |since, key: Key, premise: Option<&Key>, cause: &str, help: &str| {
+    let (options, options_site) =
+        (&cluster.autoscaler_options, cluster.site.child("autoscalerOptions"));
+    let (switch, version) =
+        (cluster.site.child("enableInTreeAutoscaling"), options_site.child("version"));
+    let mut refuse = |since, site: Site, premise: Option<&Site>, cause: &str, help: &str| {
         let draft = out
             .add(
                 subject.refused_from(since),
                 format!("the operator will refuse this cluster: {cause}"),
                 help,
             )
-            .at(key);
+            .at(site);
         if let Some(premise) = premise {
             draft.given(premise);
         }
     };
-    match cluster.variable(cluster.head_group(), V2_VARIABLE) {
-        Some((key, variable))
+    match cluster.head.variable(V2_VARIABLE) {
+        Some((site, variable))
             if !cluster.is_autoscaled() && matches!(variable.text(), "1" | "true") =>
         {
             let cause = format!("{V2_VARIABLE} is on, and autoscaling is off");
             refuse(
                 Version(1, 5, 0),
-                key,
+                site,
                 Some(&switch),
                 &cause,
-                "remove it, or set head.enableInTreeAutoscaling to true",
+                &format!("remove it, or set {switch} to true"),
             );
         }
-        Some((key, _)) if cluster.is_autoscaled() && options.version.is_some() => {
+        Some((site, _)) if cluster.is_autoscaled() && options.version.is_some() => {
             refuse(
                 Version(1, 4, 0),
-                key,
+                site,
                 Some(&version),
                 &format!("{V2_VARIABLE} is set beside {version}"),
                 "remove the variable",
@@ -57,16 +58,16 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         }
         _ => {}
     }
-    for group in cluster
-        .groups
-        .iter()
-        .filter(|_| cluster.is_autoscaled() && options.version.as_deref() == Some("v2"))
+    for group in
+        cluster.groups().filter(|_| cluster.is_autoscaled() && cluster.names_autoscaler_v2())
     {
-        if let Some(policy) = given(&group.pod.restart_policy).filter(|&policy| policy != "Never") {
+        if let Some(policy) =
+            given(&group.template.pod.restart_policy).filter(|&policy| policy != "Never")
+        {
             let cause = format!("autoscaler v2 does not allow the restartPolicy {policy}");
             refuse(
                 Version(1, 4, 0),
-                group.key.child("restartPolicy"),
+                group.template.spec.child("restartPolicy"),
                 Some(&version),
                 &cause,
                 "write Never, or remove it",
@@ -76,7 +77,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     if options.idle_timeout_seconds.is_some_and(|seconds| seconds < 0) {
         refuse(
             Version(1, 6, 0),
-            options_key.child("idleTimeoutSeconds"),
+            options_site.child("idleTimeoutSeconds"),
             None,
             "the idle timeout is negative",
             "write 0 or more",
@@ -86,7 +87,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let cause = format!("{COMMAND_VARIABLE} is the operator's to set");
         refuse(
             Version(1, 7, 0),
-            options_key.child("env").item(index),
+            options_site.child("env").item(index),
             None,
             &cause,
             "remove it, and use autoscalerOptions.args",

@@ -15,22 +15,23 @@ pub const RULE: Rule = Rule {
 const VARIABLE: &str = "RAY_USE_TLS";
 
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let options = &cluster.head.autoscaler_options;
+    let (options, options_site) =
+        (&cluster.autoscaler_options, cluster.site.child("autoscalerOptions"));
     let may_have_it = !options.env_from.is_empty()
         || options.env.iter().any(|variable| variable.name == VARIABLE);
-    if let Some((key, variable)) = cluster.variable(cluster.head_group(), VARIABLE)
+    if let Some((site, variable)) = cluster.head.variable(VARIABLE)
         && matches!(&*variable.text().to_lowercase(), "1" | "true")
         && cluster.is_autoscaled()
         && !may_have_it
     {
         let help = format!(
-            "repeat {VARIABLE}, the certificates' variables and their mounts in head.autoscalerOptions"
+            "repeat {VARIABLE}, the certificates' variables and their mounts in {options_site}"
         );
         out.warning(
             format!("the autoscaler cannot reach the head: it does not inherit {VARIABLE}"),
             help,
         )
-        .at(key)
-        .given(Key::of("head.autoscalerOptions"));
+        .at(site)
+        .given(options_site);
     }
 }

@@ -17,24 +17,25 @@ pub const RULE: Rule = Rule {
 
 const OVERWRITE: &str = "ray.io/overwrite-container-cmd";
 
-fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    for group in &cluster.groups {
-        let words = [&group.pod.command[..], &group.pod.args].concat();
+fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    for group in cluster.groups() {
+        let Some(ray) = group.ray() else { continue };
+        let words = [&ray.command[..], &ray.args].concat();
         let line = words.join(" ");
         let is_on = |annotations: &crate::kube::TextMap| {
             annotations.get(OVERWRITE).is_some_and(|value| value.eq_ignore_ascii_case("true"))
         };
         let is_kept = line.contains("ray start")
             || is_on(&cluster.annotations)
-            || is_on(&group.pod.annotations);
+            || is_on(&group.template.pod.annotations);
         let overwrite = format!(
             "set the annotation {OVERWRITE} to \"true\" and run $KUBERAY_GEN_RAY_START_CMD yourself"
         );
         let (message, help) = if line.is_empty() {
             continue;
         } else if is_kept {
-            let has_params = !group.start_params().is_empty()
-                && subject.values.is_written(&group.key.child("rayStartParams"));
+            let has_params = !group.ray_start_params.is_empty()
+                && group.site.child("rayStartParams").is_written();
             if !has_params || line.contains("KUBERAY_GEN_RAY_START_CMD") {
                 continue;
             }
@@ -55,8 +56,8 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         } else {
             continue;
         };
-        let key = group.key.child(if group.pod.command.is_empty() { "args" } else { "command" });
-        out.warning(format!("{key} {message}"), help).at(key);
+        let site = group.ray_site().child(if ray.command.is_empty() { "args" } else { "command" });
+        out.warning(format!("{site} {message}"), help).at(site);
     }
 }
 

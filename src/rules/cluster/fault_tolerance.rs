@@ -3,10 +3,11 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     name: "fault-tolerance",
     summary: "Fault tolerance is set up in two ways, or in part",
-    reason: "`gcsFaultTolerance` replaces the annotation `ray.io/ft-enabled`, the head's Redis \
-        variables and its `redis-password`. From 1.3.0 the operator refuses a cluster that mixes the \
-        two ways, or names Redis without either. It accepts an empty `redisAddress`, and the head \
-        then has nowhere to store its state.",
+    reason: "The cluster's own options (`gcsFaultToleranceOptions`, or `gcsFaultTolerance` in the chart) \
+        replace the annotation `ray.io/ft-enabled`, the head's Redis variables and its \
+        `redis-password`. From 1.3.0 the operator refuses a cluster that mixes the two ways, or names \
+        Redis without either. It accepts an empty `redisAddress`, and the head then has nowhere to \
+        store its state.",
     example: Example::of(
         "head:\n  containerEnv:\n    - {name: RAY_REDIS_ADDRESS, value: redis:6379}\n",
         "gcsFaultTolerance:\n  enabled: true\n  redisAddress: redis:6379\n",
@@ -17,81 +18,88 @@ pub const RULE: Rule = Rule {
 const ANNOTATION: &str = "ray.io/ft-enabled";
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let (options, head) = (&cluster.gcs_fault_tolerance, cluster.head_group());
+    let (options, head) = (cluster.site.child("gcsFaultToleranceOptions"), &cluster.head);
     let (switch, switch_annotation) =
-        (Key::of("gcsFaultTolerance.enabled"), Key::of("annotations").child(ANNOTATION));
+        (options.piece("enabled"), cluster.annotations.site.child(ANNOTATION));
     let annotation = |name| {
-        cluster
-            .annotations
-            .get(name)
-            .filter(|value| !value.is_empty())
-            .map(|_| (Key::of("annotations").child(name), name))
+        let value = cluster.annotations.get(name).filter(|value| !value.is_empty());
+        value.map(|_| (cluster.annotations.site.child(name), name))
     };
-    let variable = |name| cluster.variable(head, name).map(|(key, _)| (key, name));
+    let variable = |name| head.variable(name).map(|(site, _)| (site, name));
     let parameter = |name| {
-        head.start_param(name).filter(|(_, value)| !value.is_empty()).map(|(key, _)| (key, name))
+        head.start_param(name).filter(|(_, value)| !value.is_empty()).map(|(site, _)| (site, name))
     };
     let severity = subject.refused_from(Version(1, 3, 0));
-    let mut refuse = |key: Key, cause: String, help: String, premises: &[&Key]| {
+    let mut refuse = |site: Site, cause: String, help: String, premises: &[&Site]| {
         let draft = out
             .add(severity, format!("the operator will refuse this cluster: {cause}"), help)
-            .at_name(key);
+            .at_name(site);
         for &premise in premises {
             draft.given(premise);
         }
     };
-    for (key, name) in
+
+    for (site, name) in
         [variable("REDIS_USERNAME"), parameter("redis-username")].into_iter().flatten()
     {
-        refuse(
-            key,
-            format!("the head may not set {name}"),
-            "move it to gcsFaultTolerance.redisUsername".into(),
-            &[],
-        );
+        let help = if options.is_settable() {
+            format!("move it to {options}.redisUsername")
+        } else {
+            "remove it".into()
+        };
+        refuse(site, format!("the head may not set {name}"), help, &[]);
     }
-    if options.enabled {
-        let older = [
-            (annotation(ANNOTATION), "enabled"),
-            (annotation("ray.io/external-storage-namespace"), "externalStorageNamespace"),
-            (variable("RAY_REDIS_ADDRESS"), "redisAddress"),
-            (variable("REDIS_PASSWORD"), "redisPassword"),
-            (parameter("redis-password"), "redisPassword"),
-        ];
-        for ((key, name), field) in
-            older.into_iter().filter_map(|(found, field)| Some((found?, field)))
-        {
-            refuse(
-                key,
-                format!("{name} is set beside gcsFaultTolerance"),
-                format!("remove it, and use gcsFaultTolerance.{field}"),
-                &[&switch],
-            );
-        }
-    } else if let Some((key, name)) = variable("RAY_REDIS_ADDRESS")
-        && !cluster
+    let Some(set) = &cluster.gcs_fault_tolerance_options else {
+        let is_annotated = cluster
             .annotations
             .get(ANNOTATION)
-            .is_some_and(|value| value.eq_ignore_ascii_case("true"))
+            .is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        if let Some((site, name)) = variable("RAY_REDIS_ADDRESS").filter(|_| !is_annotated) {
+            let help = if !options.is_settable() {
+                format!("add {ANNOTATION}: \"true\" to {}", cluster.annotations.site)
+            } else if switch == options {
+                format!("move it to {options}.redisAddress")
+            } else {
+                format!("move it to {options}.redisAddress, and set {switch} to true")
+            };
+            refuse(
+                site,
+                format!("the head has {name}, and fault tolerance is off"),
+                help,
+                &[&switch, &switch_annotation],
+            );
+        }
+        return;
+    };
+    let older = [
+        (annotation(ANNOTATION), switch.clone()),
+        (
+            annotation("ray.io/external-storage-namespace"),
+            options.child("externalStorageNamespace"),
+        ),
+        (variable("RAY_REDIS_ADDRESS"), options.child("redisAddress")),
+        (variable("REDIS_PASSWORD"), options.child("redisPassword")),
+        (parameter("redis-password"), options.child("redisPassword")),
+    ];
+    for ((site, name), field) in
+        older.into_iter().filter_map(|(found, field)| Some((found?, field)))
     {
-        let help = match subject.values.chart.unread(&switch.parent()) {
-            None => "move it to gcsFaultTolerance.redisAddress, and set gcsFaultTolerance.enabled to true".into(),
-            Some(_) => format!("add {ANNOTATION}: \"true\" to annotations"),
-        };
         refuse(
-            key,
-            format!("the head has {name}, and fault tolerance is off"),
-            help,
-            &[&switch, &switch_annotation],
+            site,
+            format!("{name} is set beside {options}"),
+            format!("remove it, and use {field}"),
+            &[&switch],
         );
     }
-    if options.enabled
-        && given(&options.redis_address).is_none()
+    if !set.is_embedded()
+        && given(&set.redis_address).is_none()
         && variable("RAY_REDIS_ADDRESS").is_none()
     {
-        let address = Key::of("gcsFaultTolerance.redisAddress");
-        out.warning("fault tolerance is on without a redisAddress, so the head has nowhere to store its state", format!("set {address} to host:port"))
+        let address = options.child("redisAddress");
+        let message = "fault tolerance is on without a redisAddress, so the head has nowhere to store its state";
+        out.warning(message, format!("set {address} to host:port"))
             .at(&address)
-            .at(switch);
+            .at(switch)
+            .given(options.child("backend"));
     }
 }

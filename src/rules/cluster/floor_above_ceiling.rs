@@ -13,16 +13,18 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    for (group, scale) in cluster.scales().filter(|(_, scale)| scale.min() > scale.max()) {
-        let [floor, ceiling] = ["minReplicas", "maxReplicas"].map(|name| group.key.child(name));
-        if subject.is_zero_lost(&ceiling) {
+    for (group, scale) in
+        cluster.scales().filter(|(_, scale)| scale.min() > scale.max() && scale.max >= Some(0))
+    {
+        let [floor, ceiling] = ["minReplicas", "maxReplicas"].map(|name| group.site.child(name));
+        if ceiling.is_overruled() {
             continue;
         }
         let message = format!(
             "the operator will not run group {}: its minReplicas is {}, above its maxReplicas of {}",
             group.name,
-            subject.values.shown(&floor),
-            subject.values.shown(&ceiling)
+            floor.shown(),
+            ceiling.shown()
         );
         let help = format!("set {ceiling} to {} or more, or lower minReplicas", scale.min());
         out.add(subject.refused_from(Version(1, 6, 0)), message, help).at(floor).at(ceiling);

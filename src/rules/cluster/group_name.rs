@@ -3,7 +3,6 @@ use std::collections::HashMap;
 use crate::kube::names::{LABEL_VALUE, SUBDOMAIN};
 use crate::pods::pod_name_prefix;
 use crate::rules::prelude::*;
-use crate::values::Group;
 
 pub const RULE: Rule = Rule {
     name: "group-name",
@@ -24,28 +23,31 @@ const LONGEST_WITH_HOSTS: usize = 57;
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let mut seen: HashMap<&str, &Group> = HashMap::new();
-    for group in
-        cluster.workers().iter().filter(|group| !crate::project::is_placeholder(&group.name))
+    for group in cluster.workers.iter().filter(|group| !crate::project::is_placeholder(&group.name))
     {
         let name = group.name.as_str();
         if let Some(other) = seen.insert(name, group) {
             let message = format!(
                 "two groups are named {name}, and the operator will create and delete their Pods without end"
             );
-            out.error(message, "rename one of them").at_name(&group.name_key).at(&other.name_key);
-        } else if let Some((severity, cause, help)) = fault(subject, group) {
-            let draft = out.add(severity, format!("the group name \"{name}\" {cause}"), help);
-            if group.is_additional() {
-                draft.at_name(&group.name_key)
-            } else {
-                draft.at(&group.name_key)
-            };
+            out.error(message, "rename one of them").at_name(name_site(group)).at(name_site(other));
+        } else if let Some((severity, cause, help)) = fault(subject, cluster, group) {
+            out.add(severity, format!("the group name \"{name}\" {cause}"), help)
+                .at(name_site(group));
         }
     }
 }
 
-fn fault(subject: &Subject, group: &Group) -> Option<(Severity, &'static str, String)> {
-    let (name, cluster_name) = (&group.name, &subject.values.identity.full_name);
+fn name_site(group: &Group) -> Site {
+    group.site.child("groupName")
+}
+
+fn fault(
+    subject: &Subject,
+    cluster: &Cluster,
+    group: &Group,
+) -> Option<(Severity, &'static str, String)> {
+    let (name, cluster_name) = (&group.name, &cluster.name);
     let pod_name = pod_name_prefix(cluster_name, group) + "xxxxx";
     Some(if name.is_empty() {
         (Severity::Error, "is empty", "set groupName".into())

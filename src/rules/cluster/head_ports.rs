@@ -1,10 +1,11 @@
+use crate::catalog::RayKind;
 use crate::pods::DEFAULT_PORTS;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "head-ports",
     summary: "The head's ports replace ones that its Service needs",
-    reason: "Listing any port in `head.ports` removes all the Service's default ports but `metrics`. \
+    reason: "Listing any port of the head removes all the Service's default ports but `metrics`. \
         Losing the GCS or the dashboard is a warning; losing only the client or Serve is a note.",
     example: Example::of(
         "head:\n  ports:\n    - {name: grpc, containerPort: 9000}\n",
@@ -14,9 +15,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let head = cluster.head_group();
-    let Some(service) =
-        subject.prediction.head_service.as_ref().filter(|_| !head.pod.ports.is_empty())
+    let (head, ports) = (&cluster.head, cluster.head.ray_site().child("ports"));
+    // Where the operator itself needs the dashboard, another rule reports its loss as an error.
+    let is_owned =
+        subject.workload.as_ref().is_some_and(|workload| workload.kind != RayKind::Cluster);
+    let Some(service) = subject
+        .prediction
+        .head_service
+        .as_ref()
+        .filter(|_| ports.node().is_some_and(|list| !list.is_empty()))
     else {
         return;
     };
@@ -26,19 +33,32 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             .is_some_and(|(_, port)| port != usual.to_string())
     };
     let is_lost = |&(name, port, parameter): &(&str, u32, _)| {
-        name != "metrics" && !service.has_port(port) && !is_moved(parameter, port)
+        name != "metrics"
+            && !(is_owned && name == "dashboard")
+            && !service.has_port(port)
+            && !is_moved(parameter, port)
     };
     let lost: Vec<_> = DEFAULT_PORTS.into_iter().filter(is_lost).collect();
-    if !lost.is_empty() {
-        let is_vital = lost.iter().any(|(name, ..)| matches!(*name, "gcs-server" | "dashboard"));
-        let message = format!(
-            "head.ports replaces the Service's defaults, so it loses {}",
-            all_of(lost.iter().map(|(name, port, _)| format!("{name} ({port})")))
+    let is_vital = lost.iter().any(|(name, ..)| matches!(*name, "gcs-server" | "dashboard"));
+    // Who lists only some of the usual ports has chosen among them.
+    let adds_own = head.ray().is_some_and(|ray| {
+        ray.ports
+            .iter()
+            .any(|own| DEFAULT_PORTS.iter().all(|(_, usual, _)| own.container_port != *usual))
+    });
+    if is_vital || (adds_own && !lost.is_empty()) {
+        let lost = all_of(lost.iter().map(|(name, port, _)| format!("{name} ({port})")));
+        let help = format!(
+            "list those too, or add yours under {}, which keeps the defaults",
+            head.site.join("headService.spec.ports")
         );
-        let help = "list those too, or add yours under head.headService.spec.ports, which keeps the defaults";
-        let key = Key::of("head.ports");
-        out.add(if is_vital { Severity::Warning } else { Severity::Note }, message, help)
-            .at(&key)
-            .given(key);
+        let severity = if is_vital { Severity::Warning } else { Severity::Note };
+        out.add(
+            severity,
+            format!("{ports} replaces the Service's defaults, so it loses {lost}"),
+            help,
+        )
+        .at(&ports)
+        .given(ports);
     }
 }

@@ -19,35 +19,37 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(service) = &subject.prediction.head_service else { return };
-    let mut refuse = |key: &Key, premise: &Key, cause: String, help: &str| {
+    let mut refuse = |site: &Site, premise: &Site, cause: String, help: &str| {
         out.error(format!("the head's Service will be refused, and no Pod created: {cause}"), help)
-            .at(key)
+            .at(site)
             .given(premise);
     };
-    ports(service, &mut refuse);
-    let (own, own_key) = (&cluster.head.head_service, Key::of("head.headService"));
+    let listed = cluster.head.ray_site().child("ports");
+
+    ports(service, &listed, &mut refuse);
+    let (own, own_site) = (&cluster.head.head_service, cluster.head.site.child("headService"));
     let is_reachable = matches!(&*service.r#type, "NodePort" | "LoadBalancer");
     if let Some(name) = given(&own.metadata.name).filter(|name| !DNS_LABEL.accepts(name)) {
-        let key = own_key.join("metadata.name");
+        let site = own_site.join("metadata.name");
         refuse(
-            &key,
-            &key,
+            &site,
+            &site,
             format!("\"{name}\" is not a Service's name"),
             &format!("use {}", DNS_1035_LABEL.rule),
         );
     }
     if service.r#type == "ExternalName" && given(&own.spec.external_name).is_none() {
         refuse(
-            &service.type_key,
-            &own_key.join("spec.externalName"),
+            &service.type_site,
+            &own_site.join("spec.externalName"),
             "it is of type ExternalName and names nothing".into(),
             "write ClusterIP, NodePort or LoadBalancer",
         );
     }
     if is_reachable && own.spec.cluster_ip.as_deref() == Some("None") {
         refuse(
-            &own_key.join("spec.clusterIP"),
-            &service.type_key,
+            &own_site.join("spec.clusterIP"),
+            &service.type_site,
             format!("a {} Service cannot be headless", service.r#type),
             "remove clusterIP",
         );
@@ -69,59 +71,61 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for (field, _) in needing_a_type.into_iter().filter(|(_, is_refused)| *is_refused) {
         let cause = format!("a {} Service cannot have {field}", service.r#type);
         refuse(
-            &own_key.child("spec").child(field),
-            &service.type_key,
+            &own_site.child("spec").child(field),
+            &service.type_site,
             cause,
-            "set service.type to LoadBalancer, or remove it",
+            &format!("set {} to LoadBalancer, or remove it", service.type_site),
         );
     }
-    let ports = &cluster.head_group().pod.ports;
+    let ports = cluster.head.ray().map_or(&[][..], |ray| &ray.ports);
     let is_serve = |name: &str| name == "serve" || name.starts_with("serve-");
     if cluster.has_serve_service()
         && !ports.is_empty()
         && !ports.iter().filter_map(|port| given(&port.name)).any(is_serve)
     {
-        let key = Key::of("head.ports");
         let message = "the operator cannot make the Serve Service, and will create no Pod: no port of the head is named serve";
-        out.error(message, "add {name: serve, containerPort: 8000}").at(&key).given(key);
+        out.error(message, "add {name: serve, containerPort: 8000}").at(&listed).given(listed);
     }
 }
 
-fn ports(service: &HeadService, refuse: &mut impl FnMut(&Key, &Key, String, &str)) {
+fn ports(
+    service: &HeadService,
+    listed: &Site,
+    refuse: &mut impl FnMut(&Site, &Site, String, &str),
+) {
     let (mut numbers, mut names) = (HashMap::new(), HashMap::new());
-    let listed = Key::of("head.ports");
-    for (port, key) in &service.ports {
-        let same_number = numbers.insert((port.port, port.protocol()), (&port.name, key));
-        let same_name = names.insert(&port.name, key);
-        let Some(key) = key else { continue };
+    let is_listed = |site: &Site| site.path().starts_with(listed.path());
+    for (port, site) in &service.ports {
+        let same_number = numbers.insert((port.port, port.protocol()), (&port.name, site));
+        let same_name = names.insert(&port.name, site);
+        let Some(site) = site else { continue };
         match same_number {
             // Two of the container's own are a duplicate entry.
-            Some((_, Some(earlier)))
-                if earlier.starts_with(&listed) && key.starts_with(&listed) => {}
-            Some((earlier, _)) if *earlier == "metrics" && key.starts_with(&listed) => {
+            Some((_, Some(earlier))) if is_listed(earlier) && is_listed(site) => {}
+            Some((earlier, _)) if *earlier == "metrics" && is_listed(site) => {
                 refuse(
-                    key,
-                    key,
+                    site,
+                    site,
                     format!("the operator adds port {} as metrics", port.port),
                     "name this port metrics, or move it",
                 );
             }
             Some((earlier, _)) => refuse(
-                key,
-                &listed,
+                site,
+                listed,
                 format!("it already has port {} as {earlier}", port.port),
                 "remove this one, or give it another number",
             ),
             None if same_name.is_some() => refuse(
-                key,
-                &listed,
+                site,
+                listed,
                 format!("it already has a port named {}", port.name),
                 "give this one another name",
             ),
-            None if !key.starts_with(&listed) && !DNS_LABEL.accepts(&port.name) => {
+            None if !is_listed(site) && !DNS_LABEL.accepts(&port.name) => {
                 refuse(
-                    key,
-                    key,
+                    site,
+                    site,
                     format!("\"{}\" is not a port name", port.name),
                     &format!("name it with {}", DNS_LABEL.rule),
                 );
@@ -130,10 +134,10 @@ fn ports(service: &HeadService, refuse: &mut impl FnMut(&Key, &Key, String, &str
                 && service.r#type == "ClusterIP" =>
             {
                 refuse(
-                    &key.child("nodePort"),
-                    &service.type_key,
+                    &site.child("nodePort"),
+                    &service.type_site,
                     "a ClusterIP Service has no node ports".into(),
-                    "set service.type to NodePort",
+                    &format!("set {} to NodePort", service.type_site),
                 );
             }
             None => {}

@@ -25,27 +25,31 @@ const FOR_SERVICES: [&str; 7] = [
 ];
 
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let head = &cluster.head_group().pod;
-    let on_service = &cluster.head.head_service.metadata.annotations;
-    for (key, annotations) in
-        [("annotations", &cluster.annotations), ("head.annotations", &head.annotations)]
-    {
+    let (head, service) =
+        (&cluster.head.template, cluster.head.site.join("headService.metadata.annotations"));
+    let is_on_service = |name: &String| {
+        cluster.head.head_service.metadata.annotations.contains_key(name)
+            || cluster.head_service_annotations.contains_key(name)
+    };
+    let places = [
+        (cluster.annotations.site.clone(), &*cluster.annotations),
+        (head.metadata.child("annotations"), &head.pod.annotations),
+    ];
+    for (site, annotations) in places {
         let is_misplaced = |name: &&String| {
-            FOR_SERVICES.iter().any(|prefix| name.starts_with(prefix))
-                && !on_service.contains_key(*name)
+            FOR_SERVICES.iter().any(|prefix| name.starts_with(prefix)) && !is_on_service(name)
         };
         for name in annotations.keys().filter(is_misplaced) {
             let message =
-                format!("{name} is for a Service, and the head's does not get it from {key}");
-            out.warning(message, "move it to head.headService.metadata.annotations")
-                .at_name(Key::of(key).child(name));
+                format!("{name} is for a Service, and the head's does not get it from {site}");
+            out.warning(message, format!("move it to {service}")).at_name(site.child(name));
         }
     }
     let label = "app.kubernetes.io/created-by";
-    if head.labels.get(label).is_some_and(|value| value != "kuberay-operator") {
+    if head.pod.labels.get(label).is_some_and(|value| value != "kuberay-operator") {
         let message = format!(
             "workers will not find the head: its Service selects {label}: kuberay-operator"
         );
-        out.warning(message, "remove this label").at(Key::of("head.labels").child(label));
+        out.warning(message, "remove this label").at(head.metadata.child("labels").child(label));
     }
 }

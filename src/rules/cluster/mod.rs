@@ -8,9 +8,7 @@ mod command_is_prefix;
 mod fault_tolerance;
 mod floor_above_ceiling;
 mod group_name;
-mod group_unsized;
 mod head_ports;
-mod invalid_name;
 mod invalid_service;
 mod misplaced_metadata;
 mod namespace_not_watched;
@@ -19,20 +17,16 @@ mod ray_version_mismatch;
 mod replicas_clamped;
 mod start_param_mismatch;
 mod start_param_syntax;
-mod switched_off;
 
 use super::Rule;
 use crate::catalog::Version;
 use crate::kube::image::Reference;
 
 pub const RULES: &[&Rule] = &[
-    &invalid_name::RULE,
     &group_name::RULE,
     &floor_above_ceiling::RULE,
     &replicas_clamped::RULE,
     &no_ceiling::RULE,
-    &switched_off::RULE,
-    &group_unsized::RULE,
     &ray_version_mismatch::RULE,
     &start_param_syntax::RULE,
     &start_param_mismatch::RULE,

@@ -10,28 +10,19 @@ pub const RULE: Rule = Rule {
     example: Example::of("watchNamespace: [search]\n", "watchNamespace: [search, ml]\n")
         .in_file("operator.yaml", "check values.yaml -n ml --operator operator.yaml")
         .beside("values.yaml", "worker:\n  replicas: 2\n"),
-    check: Check::Cluster(check),
+    check: Check::Any(check),
 };
 
-fn check(subject: &Subject, _: &Cluster, out: &mut Drafts) {
-    let (release, operator) = (subject.release, &subject.prediction.operator);
-    let (Some(named), Some(resolved), Some(values)) =
-        (&release.operator, &operator.resolved, operator.values())
-    else {
+fn check(subject: &Subject, out: &mut Drafts) {
+    let (release, namespace) = (subject.release, subject.release.namespace());
+    let settings = subject.operator.settings.as_ref().filter(|_| subject.workload.is_some());
+    let Some((named, settings)) = release.operator.as_ref().zip(settings) else { return };
+    let Some(watched) = settings.watched.as_ref().filter(|_| !is_placeholder(namespace)) else {
         return;
     };
-    let (namespace, key) = (release.namespace(), Key::of("watchNamespace"));
-    let watched = values.watched(named.release.namespace());
-    // An operator that watches its own namespace may well share the cluster's.
-    let is_home_unknown =
-        values.watch_namespace.is_empty() && named.release.stated_namespace.is_none();
-    let is_unsure = is_home_unknown
-        || resolved.is_partly_unknown(&key)
-        || watched.iter().chain([&namespace]).any(|name| is_placeholder(name));
     let is_assumed = release.stated_namespace.is_none();
     if watched.is_empty()
-        || watched.contains(&namespace)
-        || is_unsure
+        || watched.iter().any(|own| own == namespace)
         || (is_assumed && named.is_inferred)
     {
         return;
@@ -44,11 +35,12 @@ fn check(subject: &Subject, _: &Cluster, out: &mut Drafts) {
     };
     let message = format!(
         "no operator will see the cluster in {namespace}: this one watches only {}",
-        all_of(&watched)
+        all_of(watched)
     );
     let help = format!(
         "add {namespace} to the operator's watchNamespace, or deploy the cluster to {}",
-        one_of(&watched)
+        one_of(watched)
     );
-    out.add(severity, message, help).at(key).at(Key::of("singleNamespaceInstall")).regardless();
+    let [list, switch] = &settings.watch_sites;
+    out.add(severity, message, help).at(list).at(switch).regardless();
 }

@@ -12,27 +12,28 @@ pub const RULE: Rule = Rule {
     check: Check::Cluster(check),
 };
 
-fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for (group, scale) in cluster.scales().filter(|(_, scale)| scale.min() <= scale.max()) {
-        let key = group.key.child("replicas");
-        let Some(asked) = scale.replicas.filter(|&asked| asked != scale.clamped()) else {
+        let site = group.site.child("replicas");
+        let asked = scale.replicas.and_then(|asked| u32::try_from(asked).ok());
+        let Some(asked) = asked.filter(|&asked| asked != scale.clamped()) else {
             continue;
         };
-        if !subject.values.is_written(&key)
-            || subject.is_zero_lost(&key)
-            || subject.is_zero_lost(&group.key.child("maxReplicas"))
+        if !site.is_written()
+            || site.is_overruled()
+            || group.site.child("maxReplicas").is_overruled()
         {
             continue;
         }
         let name = if asked > scale.max() { "maxReplicas" } else { "minReplicas" };
-        let bound = group.key.child(name);
+        let bound = group.site.child(name);
         let message = format!(
-            "{key} is {asked}, and the operator will run {}: {name} is {}",
+            "{site} is {asked}, and the operator will run {}: {name} is {}",
             scale.clamped(),
-            subject.values.shown(&bound)
+            bound.shown()
         );
         out.warning(message, format!("set {bound} to {asked}, or replicas to {}", scale.clamped()))
-            .at(key)
+            .at(site)
             .given(bound);
     }
 }

@@ -1,7 +1,6 @@
 use crate::kube::{Quantity, Side};
 use crate::pods::DEFAULT_PORTS;
 use crate::rules::prelude::*;
-use crate::values::Group;
 
 pub const RULE: Rule = Rule {
     name: "start-param-mismatch",
@@ -17,39 +16,42 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    for group in &cluster.groups {
+    for group in cluster.groups() {
         resources(group, out);
     }
-    let (head, Some(service)) = (cluster.head_group(), &subject.prediction.head_service) else {
+    let (head, Some(service)) = (&cluster.head, &subject.prediction.head_service) else {
         return;
     };
+    let ports = head.ray_site().child("ports");
     for (name, usual, parameter) in DEFAULT_PORTS {
-        let Some((key, value)) = parameter.and_then(|parameter| head.start_param(parameter)) else {
+        let Some((site, value)) = parameter.and_then(|parameter| head.start_param(parameter))
+        else {
             continue;
         };
         if let Some(port) =
             value.parse().ok().filter(|&port| port != usual && port != 0 && !service.has_port(port))
         {
             let help = format!(
-                "list {{name: {name}, containerPort: {port}}} in head.ports, beside the head's other ports"
+                "list {{name: {name}, containerPort: {port}}} in {ports}, beside the head's other ports"
             );
-            out.warning(format!("{key} is {port}, which the head's Service does not list"), help)
-                .at(key)
-                .given(Key::of("head.ports"));
+            out.warning(format!("{site} is {port}, which the head's Service does not list"), help)
+                .at(site)
+                .given(&ports);
         }
     }
 }
 
 fn resources(group: &Group, out: &mut Drafts) {
-    let limits = &group.pod.resources.limits;
-    let limit = |name| group.pod.resources.get(Side::Limits, name);
+    let Some(ray) = group.ray() else { return };
+    let limits = &ray.resources.limits;
+    let limit = |name| ray.resources.get(Side::Limits, name);
     let is_gpu = |name: &&String| name.contains("gpu") || name.contains("/mig-");
     let gpus = limits
         .keys()
         .filter(is_gpu)
         .filter_map(|name| limit(name))
         .fold(Quantity::default(), |sum, count| sum + count);
-    let has_claims = group.pod.resource_claims.given().is_some();
+    let has_claims = !group.template.pod.resource_claims.is_null();
     // The operator itself rounds CPUs up.
     let cpus = limit("cpu").map(|cpus| Quantity::whole(cpus.as_f64().ceil() as u64));
     let ceilings = [
@@ -59,26 +61,26 @@ fn resources(group: &Group, out: &mut Drafts) {
         ("object-store-memory", "memory", limit("memory")),
     ];
     for (name, what, ceiling) in ceilings {
-        let (Some((key, value)), Some(ceiling)) = (group.start_param(name), ceiling) else {
+        let (Some((site, value)), Some(ceiling)) = (group.start_param(name), ceiling) else {
             continue;
         };
-        let limits_key = group.key.join("resources.limits");
+        let limits_site = group.ray_site().join("resources.limits");
         if value.parse::<f64>().is_err() && !value.contains('$') {
             out.warning(
                 format!("ray start will exit: {name} takes a plain number, and is \"{value}\""),
                 "write digits only, without a unit",
             )
-            .at(key);
+            .at(site);
         } else if value.parse().is_ok_and(|told: Quantity| told > ceiling) {
             let has = if ceiling.is_zero() {
                 format!("no {what} limit")
             } else {
                 format!("a {what} limit of {ceiling}")
             };
-            let help = format!("raise the limit in {limits_key}, or remove the parameter");
-            out.warning(format!("{key} is {value}, and the container has {has}"), help)
-                .at(key)
-                .given(limits_key);
+            let help = format!("raise the limit in {limits_site}, or remove the parameter");
+            out.warning(format!("{site} is {value}, and the container has {has}"), help)
+                .at(site)
+                .given(limits_site);
         }
     }
 }

@@ -14,31 +14,37 @@ pub const RULE: Rule = Rule {
     check: Check::Cluster(check),
 };
 
+const LABELS_REFUSED_SINCE: Version = Version(1, 5, 0);
+
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    for group in &cluster.groups {
-        for (name, value) in &group.start_params() {
-            let Some((key, _)) = group.start_param(name) else { continue };
+    for group in cluster.groups() {
+        for (name, value) in &group.ray_start_params {
+            let Some((site, _)) = group.start_param(name) else { continue };
             let flag = name.trim_start_matches('-').replace('_', "-");
             if name == "labels" {
                 let message = "the operator will refuse this cluster: labels is not allowed in rayStartParams";
-                let severity = subject.refused_from(Version(1, 5, 0));
-                if severity == Severity::Error {
-                    out.error(message, "remove it, or pass a file of labels with labels-file")
-                        .at_name(key);
+                let severity = subject.refused_from(LABELS_REFUSED_SINCE);
+                if subject.operator.version >= LABELS_REFUSED_SINCE {
+                    out.add(
+                        severity,
+                        message,
+                        "remove it, or pass a file of labels with labels-file",
+                    )
+                    .at_name(site);
                 }
             } else if flag != *name {
                 out.warning(
                     format!("ray start will exit: it has no flag --{name}"),
                     format!("write {flag}"),
                 )
-                .at_name(key);
+                .at_name(site);
             } else if is_split_by_shell(value) {
                 let help = format!("write '{}'", emit::quoted(value).replace('\'', "''"));
                 out.warning(
-                    format!("the shell will take {key} apart, and ray start will exit"),
+                    format!("the shell will take {site} apart, and ray start will exit"),
                     help,
                 )
-                .at(key);
+                .at(site);
             }
         }
     }

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     for Difference { key, divergence } in &subject.values.differences {
         let Divergence::Zero { becomes, kept } = divergence else { continue };
         let (name, entry) = (key.name(), subject.values.written.entry_at(key));

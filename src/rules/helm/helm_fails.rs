@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     for (assignment, above, node) in Layer::blocked(&subject.release.layers) {
         let message = format!("Helm cannot set {}: {above} is {}", assignment.key, node.describe());
         out.add(subject.under_helm(), message, format!("remove {above} at {}", node.origin))

@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     for Difference { key, divergence } in &subject.values.differences {
         let Divergence::OwnKey = divergence else { continue };
         let is_strategy = key.name() == "upgradeStrategy";

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     let written = &subject.values.written;
     for Difference { key, divergence } in &subject.values.differences {
         match divergence {

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     for Difference { key, divergence } in &subject.values.differences {
         let &Divergence::OldSpelling { successor, loses } = divergence else { continue };
         let severity =

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     for difference @ Difference { key, divergence } in &subject.values.differences {
         let (Divergence::PartialImage { inherited }, Some(own)) =
             (divergence, subject.values.written.at(key))

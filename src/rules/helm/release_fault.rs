@@ -1,5 +1,6 @@
 use crate::catalog::Trait;
 use crate::rules::prelude::*;
+use crate::values::ClusterValues;
 
 pub const RULE: Rule = Rule {
     name: "release-fault",
@@ -22,7 +23,7 @@ struct Met {
     workaround: &'static str,
 }
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     let chart = subject.values.chart;
     let of_cluster = subject.values.cluster().map(|cluster| cluster_faults(subject, cluster));
     let of_operator = subject.values.operator().map(|operator| operator_faults(subject, operator));
@@ -39,7 +40,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
     }
 }
 
-fn cluster_faults(subject: &Subject, cluster: &Cluster) -> Vec<Met> {
+fn cluster_faults(subject: &ChartSubject, cluster: &ClusterValues) -> Vec<Met> {
     let (chart, written) = (subject.values.chart, &subject.values.written);
     let mut met = Vec::new();
     let mut fails = |mended_with, key: Key, on: &str, workaround| {
@@ -53,8 +54,13 @@ fn cluster_faults(subject: &Subject, cluster: &Cluster) -> Vec<Met> {
             });
         }
     };
-    for group in &cluster.groups {
-        if group.pod.volume_mounts.is_empty() {
+    for group in cluster.groups() {
+        if subject
+            .values
+            .tree
+            .at(&group.key.child("volumeMounts"))
+            .is_none_or(|mounts| mounts.items().is_empty())
+        {
             fails(
                 Trait::NeedsMounts,
                 group.key.child("volumeMounts"),
@@ -74,7 +80,7 @@ fn cluster_faults(subject: &Subject, cluster: &Cluster) -> Vec<Met> {
     met
 }
 
-fn operator_faults(subject: &Subject, operator: &OperatorValues) -> Vec<Met> {
+fn operator_faults(subject: &ChartSubject, operator: &OperatorValues) -> Vec<Met> {
     let chart = subject.values.chart;
     let mut met = Vec::new();
     let mut suffers = |mended_with, key, outcome, workaround| {

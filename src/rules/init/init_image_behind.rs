@@ -18,10 +18,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     let Some((ray, ray_from)) = group.main_container() else { return };
     let ray_image = Reference::of(&ray.image);
     let Some(current) = ray_image.tag.and_then(Version::leading) else { return };
-    for (container, from) in group
-        .own_containers()
-        .filter(|(_, from)| matches!(from.role, Role::Listed | Role::WaitForHead))
-    {
+    for (container, from) in group.own_containers().filter(|(_, from)| from.role == Role::Listed) {
         let image = Reference::of(&container.image);
         let version = if image.repository == ray_image.repository {
             image.tag.and_then(Version::leading)

@@ -33,7 +33,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
         };
         let running = |resource: &str| group.pod.running(Side::Requests, resource);
         // A Ray container with no size, or a mistyped one, is another rule's to report.
-        let is_unsized = from.role == Role::Injected
+        let is_unsized = !from.role.is_in_template()
             && resources.iter().all(|resource| running(resource).is_zero());
         let is_mistyped = |resource: &&str| {
             let [request, limit] = Side::BOTH.map(|side| container.resources.get(side, resource));
@@ -55,11 +55,11 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             container.name,
             group.subject()
         );
-        let draft = if from.role == Role::Injected {
+        let draft = if !from.role.is_in_template() {
             let help = "request as much for Ray, which the Pod holds anyway, or size a wait container of your own";
             out.warning(message, help)
-                .at(ray_from.deciding_key(Side::Requests, first))
-                .at(ray_from.resources_key())
+                .at(ray_from.deciding_site(Side::Requests, first))
+                .at(ray_from.resources_site())
         } else {
             let is_defaulted =
                 Side::BOTH.iter().all(|&side| from.stated.get(side, first).is_none());
@@ -68,10 +68,10 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             } else {
                 "lower its request, or raise the Ray container's to use it"
             };
-            out.warning(message, help).at(from.deciding_key(Side::Requests, first)).at(&from.cause)
+            out.warning(message, help).at(from.deciding_site(Side::Requests, first)).at(&from.cause)
         };
         for (_, each) in group.containers().filter(|(container, _)| container.keeps_running()) {
-            draft.given(each.resources_key());
+            draft.given(each.resources_site());
         }
     }
 }

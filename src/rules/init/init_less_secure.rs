@@ -50,12 +50,12 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 "init container {} has a weaker securityContext than the Ray container",
                 container.name
             );
-            let help = format!("add {} to {}", all_of(lacking), from.security);
+            let help = format!("add {} to {}", all_of(lacking), from.security_site());
             out.warning(message, help)
-                .at(&from.security)
+                .at(from.security_site())
                 .at(&from.cause)
-                .given(&from.security)
-                .given(&ray_from.security);
+                .given(from.security_site())
+                .given(ray_from.security_site());
         }
     }
 }

@@ -14,14 +14,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
-    for (container, from) in
-        group.init_containers().filter(|(container, _)| container.resources.is_empty())
+    for (container, from) in group
+        .init_containers()
+        .filter(|(container, _)| container.resources.is_empty() && !group.pod.is_sized_whole())
     {
-        let is_refused = subject
-            .policy()
-            .quotas
-            .iter()
-            .any(|quota| quota.covers(&group.pod) && !quota.lacking(container).is_empty());
+        let is_refused = subject.policy().quotas.iter().any(|quota| {
+            quota.covers(&group.pod) && !quota.lacking(&group.pod, container).is_empty()
+        });
         if !is_refused {
             let message = format!(
                 "init container {} has no resources, so a quota would refuse its Pod",
@@ -29,7 +28,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             );
             out.note(message, "add resources: {limits: {cpu: 100m, memory: 128Mi}}")
                 .at(&from.cause)
-                .given(from.resources_key());
+                .given(from.resources_site());
         }
     }
 }

@@ -1,6 +1,6 @@
 use crate::kube::EnvVar;
-use crate::pods::INJECTION_SWITCH;
 use crate::rules::prelude::*;
+use crate::workload::INJECTION_SWITCH;
 
 pub const RULE: Rule = Rule {
     name: "injection-switch",
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
         "env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"0\"}\n",
         "env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"false\"}\n",
     ),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 /// Each with whether it is on where it is not set.
@@ -28,28 +28,29 @@ const SWITCHES: [(&str, bool); 8] = [
 ];
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    let operator = subject.values.operator().or(subject.prediction.operator.values());
-    for (index, variable) in operator.iter().flat_map(|operator| operator.env.iter().enumerate()) {
-        spelling(&Key::of("env").item(index), variable, out);
+    if let Some(env) = subject.operator.settings.as_ref().map(|settings| &settings.env) {
+        env.iter()
+            .zip(env.site.items())
+            .for_each(|(variable, site)| spelling(&site, variable, out));
     }
-    let Some(cluster) = subject.values.cluster() else { return };
-    for (key, _) in
-        cluster.groups.iter().filter_map(|group| cluster.variable(group, INJECTION_SWITCH))
+    let clusters = subject.workload.iter().flat_map(|workload| &workload.cluster);
+    for (site, _) in
+        clusters.flat_map(Cluster::groups).filter_map(|group| group.variable(INJECTION_SWITCH))
     {
         let message = format!(
             "{INJECTION_SWITCH} does nothing in a Ray container: the operator reads it from its own environment"
         );
         out.warning(message, "move it to env in the values of kuberay-operator")
-            .at(key.child("name"));
+            .at(site.child("name"));
     }
 }
 
-fn spelling(key: &Key, variable: &EnvVar, out: &mut Drafts) {
+fn spelling(site: &Site, variable: &EnvVar, out: &mut Drafts) {
     let Some(name) = nearest(&variable.name, SWITCHES.map(|(name, _)| name)) else { return };
     if name != variable.name {
         let help = format!("write {name}, with \"false\" for off and \"true\" for on");
         out.warning(format!("the operator does not read {}", variable.name), help)
-            .at(key.child("name"));
+            .at(site.child("name"));
         return;
     }
     let is_on = SWITCHES.contains(&(name, true));
@@ -67,6 +68,6 @@ fn spelling(key: &Key, variable: &EnvVar, out: &mut Drafts) {
             "{name} stays {state}: only \"{word}\" changes it, and this is \"{}\"",
             variable.text()
         );
-        out.warning(message, format!("write value: \"{word}\"")).at(key.child("value")).at(key);
+        out.warning(message, format!("write value: \"{word}\"")).at(site.child("value")).at(site);
     }
 }

@@ -1,5 +1,5 @@
-use crate::pods::INJECTION_SWITCH;
 use crate::rules::prelude::*;
+use crate::workload::INJECTION_SWITCH;
 
 pub const RULE: Rule = Rule {
     name: "nothing-waits",
@@ -16,22 +16,22 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    if subject.prediction.operator.injection().is_some() {
+    if subject.operator.injection().is_some() {
         return;
     }
     for group in cluster
-        .workers()
+        .workers
         .iter()
-        .filter(|group| group.pod.init_containers.is_empty() && group.wait_for_head.is_none())
+        .filter(|group| !group.template.pod.containers.iter().any(|container| container.is_init))
     {
         let message = format!(
             "workers of group {} will not wait for the head: the operator adds no init container",
             group.name
         );
+        let list = group.template.spec.child("initContainers");
         let help = format!(
-            "add one to {}.initContainers that waits for $FQ_RAY_IP, or run the operator with {INJECTION_SWITCH} on",
-            group.key
+            "add one to {list} that waits for $FQ_RAY_IP, or run the operator with {INJECTION_SWITCH} on"
         );
-        out.warning(message, help).at(&group.key).given(group.key.child("initContainers"));
+        out.warning(message, help).at(&group.site).given(list);
     }
 }

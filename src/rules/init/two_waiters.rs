@@ -1,5 +1,6 @@
-use crate::pods::{INJECTION_SWITCH, WAIT_GCS_READY};
+use crate::pods::WAIT_GCS_READY;
 use crate::rules::prelude::*;
+use crate::workload::INJECTION_SWITCH;
 
 pub const RULE: Rule = Rule {
     name: "two-waiters",
@@ -34,7 +35,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                     ),
                 )
                 .at(&from.cause);
-            if subject.prediction.operator.resolved.is_none() {
+            if subject.operator.settings.is_none() {
                 draft.because("if that is already so, pass the operator's values with --operator");
             }
         }

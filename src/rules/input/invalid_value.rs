@@ -1,7 +1,7 @@
 use crate::catalog::shape::{Kind, Shape};
+use crate::document::{Fault, Invalid};
 use crate::kube::Quantity;
 use crate::rules::prelude::*;
-use crate::values::{Fault, Invalid};
 use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
@@ -14,14 +14,13 @@ pub const RULE: Rule = Rule {
         "head:\n  resources:\n    limits: {memory: 8GB}\n",
         "head:\n  resources:\n    limits: {memory: 8Gi}\n",
     ),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    let values = &subject.values;
-    for Invalid { key, fault } in &values.invalid {
-        let (Some(node), Some(shape)) = (values.tree.at(key), values.chart.chart.shape().at(key))
-        else {
+    let document = &subject.document;
+    for Invalid { key, fault } in &document.invalid {
+        let (Some(node), Some(shape)) = (document.tree.at(key), document.shape.at(key)) else {
             continue;
         };
         let Some((message, help)) = wording(key, fault, node.as_written(), shape) else { continue };
@@ -30,8 +29,11 @@ fn check(subject: &Subject, out: &mut Drafts) {
             matches!(shape.kind(), Kind::Map | Kind::List) || node.as_written().scalar().is_none();
         let may_be_new = (is_layout || matches!(fault, Fault::NotAChoice(_)))
             && subject.release.is_approximate();
-        let severity =
-            if values.is_dormant(key) || may_be_new { Severity::Warning } else { Severity::Error };
+        let severity = if document.is_dormant(key) || may_be_new {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
         out.add(severity, message, help).at(key).as_written();
     }
 }

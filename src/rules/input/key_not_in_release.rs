@@ -14,8 +14,8 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
-    let (values, chart) = (&subject.values, subject.values.chart);
+fn check(subject: &ChartSubject, out: &mut Drafts) {
+    let (values, chart) = (subject.values, subject.values.chart);
     for (key, history) in
         values.ignored.iter().filter_map(|ignored| Some((&ignored.key, ignored.history?)))
     {

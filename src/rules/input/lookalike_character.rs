@@ -1,5 +1,5 @@
 use crate::finding::Origin;
-use crate::project::Layer;
+
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -20,13 +20,12 @@ fn check(release: &Release, out: &mut Drafts) {
             out.warning(cause, help).at_origin(&stated.origin);
         }
     }
-    for layer in &release.layers {
-        let Layer::Values(values) = layer else { continue };
+    for tree in release.written() {
         // Nearly every file is ASCII, and needs no walk.
-        if values.origin.span().is_none_or(|span| span.source.text.is_ascii()) {
+        if tree.origin.span().is_none_or(|span| span.source.text.is_ascii()) {
             continue;
         }
-        release.values(std::slice::from_ref(layer)).walk(&mut |key, node| {
+        tree.walk(&mut |key, node| {
             report(node.as_str().unwrap_or_default(), key, &node.origin, out);
             for entry in node.entries() {
                 report(&entry.name, &key.child(&entry.name), &entry.origin, out);

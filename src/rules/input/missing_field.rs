@@ -1,5 +1,5 @@
+use crate::document::Fault;
 use crate::rules::prelude::*;
-use crate::values::Fault;
 
 pub const RULE: Rule = Rule {
     name: "missing-field",
@@ -9,19 +9,19 @@ pub const RULE: Rule = Rule {
         "worker:\n  volumeMounts:\n    - {name: log-volume}\n",
         "worker:\n  volumeMounts:\n    - {name: log-volume, mountPath: /tmp/ray}\n",
     ),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
     for key in subject
-        .values
+        .document
         .invalid
         .iter()
         .filter(|invalid| matches!(invalid.fault, Fault::Missing))
         .map(|invalid| &invalid.key)
     {
         let severity =
-            if subject.values.is_dormant(key) { Severity::Warning } else { Severity::Error };
+            if subject.document.is_dormant(key) { Severity::Warning } else { Severity::Error };
         let (name, object) = (key.name(), key.parent());
         out.add(severity, format!("{object} has no {name}, and needs one"), format!("add {name}"))
             .at(object)

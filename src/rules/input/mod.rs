@@ -1,5 +1,6 @@
 //! Files, keys and types.
 
+mod invalid_name;
 pub mod invalid_value;
 pub mod key_not_in_release;
 mod lookalike_character;
@@ -20,6 +21,7 @@ use super::Rule;
 pub const RULES: &[&Rule] = &[
     &unreadable_file::RULE,
     &invalid_value::RULE,
+    &invalid_name::RULE,
     &unknown_field::RULE,
     &missing_field::RULE,
     &unknown_key::RULE,

@@ -1,4 +1,3 @@
-use crate::project::Layer;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -14,8 +13,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(release: &Release, out: &mut Drafts) {
-    for layer in release.layers.iter().filter(|layer| matches!(layer, Layer::Values(_))) {
-        release.values(std::slice::from_ref(layer)).walk(&mut |key, node| {
+    for tree in release.written() {
+        tree.walk(&mut |key, node| {
             for entry in node.entries() {
                 let (Some(lost), Some(winner)) = (&entry.hides, entry.origin.span()) else {
                     continue;

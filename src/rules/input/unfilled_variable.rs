@@ -7,17 +7,19 @@ pub const RULE: Rule = Rule {
         that would read them stay quiet. `render` passes `${NAME}` through where text goes, and refuses \
         the others. In commands, variables' values and annotations, all are taken for plain text.",
     example: Example::of("worker:\n  replicas: ${WORKERS}\n", "worker:\n  replicas: 2\n"),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    for placeholder in &subject.values.placeholders {
+    for placeholder in &subject.document.placeholders {
         let key = &placeholder.key;
-        if !subject.values.is_dormant(key) && !placeholder.may_be_literal {
+        if !subject.document.is_dormant(key) && !placeholder.may_be_literal {
             let message = format!("{key} is a template variable, which raychart cannot fill in");
-            out.note(message, "give it a value with --set, or in a later layer")
-                .at(key)
-                .as_written();
+            let help = match subject.release.manifest {
+                Some(_) => "fill it in, and pipe the result into raychart check -",
+                None => "give it a value with --set, or in a later layer",
+            };
+            out.note(message, help).at(key).as_written();
         }
     }
 }

@@ -1,5 +1,5 @@
+use crate::document::Fault;
 use crate::rules::prelude::*;
-use crate::values::Fault;
 
 pub const RULE: Rule = Rule {
     name: "unknown-field",
@@ -11,19 +11,19 @@ pub const RULE: Rule = Rule {
         "head:\n  containerEnv:\n    - {name: LOG_LEVEL, values: debug}\n",
         "head:\n  containerEnv:\n    - {name: LOG_LEVEL, value: debug}\n",
     ),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    let values = &subject.values;
-    for key in values
+    let document = &subject.document;
+    for key in document
         .invalid
         .iter()
         .filter(|invalid| matches!(invalid.fault, Fault::UnknownField))
         .map(|invalid| &invalid.key)
     {
         let (name, object) = (key.name(), key.parent());
-        let Some(shape) = values.chart.chart.shape().at(&object) else { continue };
+        let Some(shape) = document.shape.at(&object) else { continue };
         let holder = shape.names().find(|own| {
             shape.field(own).is_some_and(|inner| inner.names().any(|field| field == name))
         });
@@ -41,7 +41,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
             }
             (None, None) => "remove it, or check its indentation".into(),
         };
-        let is_dropped = values.is_dormant(key) || key.starts_with(&Key::of("configuration"));
+        let is_dropped = document.is_dormant(key) || key.starts_with(&Key::of("configuration"));
         let severity = match (subject.release.is_approximate(), is_dropped) {
             (true, _) => Severity::Note,
             (_, true) => Severity::Warning,

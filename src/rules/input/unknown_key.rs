@@ -30,15 +30,15 @@ const SUCCESSORS: [(&str, &str); 9] = [
     ("replicaCount", "replicas"),
 ];
 
-fn check(subject: &Subject, out: &mut Drafts) {
-    report(subject.release, &subject.values, out);
+fn check(subject: &ChartSubject, out: &mut Drafts) {
+    report(subject.release, subject.values, out);
     // A slip in a named operator's values would make the predicted Pods wrong in silence.
     if let Some((operator, values)) = subject
         .release
         .operator
         .as_ref()
         .filter(|operator| !operator.is_inferred)
-        .zip(subject.prediction.operator.resolved.as_ref())
+        .zip(subject.operator_values.as_ref())
     {
         report(&operator.release, values, out);
     }

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     check: Check::Operator(check),
 };
 
-fn check(subject: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     for (name, selected) in subject.values.identity.selector() {
         if operator.labels.get(&name).is_some_and(|own| *own != selected) {
             let is_assumed = name.ends_with("instance") && subject.release.stated_name.is_none();

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     check: Check::Operator(check),
 };
 
-fn check(_: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+fn check(_: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     let configuration = &operator.configuration;
     let lists = [
         ("head", &configuration.head_sidecar_containers),

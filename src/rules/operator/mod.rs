@@ -8,8 +8,9 @@ mod operator_exits;
 mod unknown_gate;
 mod version_gap;
 
-use super::{Rule, Subject};
+use super::Rule;
 use crate::catalog::Version;
+use crate::subject::ChartSubject;
 use crate::values::OperatorValues;
 
 pub const RULES: &[&Rule] = &[
@@ -27,6 +28,6 @@ fn image_version(operator: &OperatorValues) -> Option<Version> {
 }
 
 /// Whether the operator is the one that the chart release was made for.
-fn runs_own_image(subject: &Subject, operator: &OperatorValues) -> bool {
+fn runs_own_image(subject: &ChartSubject, operator: &OperatorValues) -> bool {
     image_version(operator).is_some_and(|version| version.same_series(subject.values.chart.version))
 }

@@ -18,7 +18,7 @@ const NEEDS: [(&str, &str); 3] = [
     ("KubernetesWAS", "the API scheduling.k8s.io/v1alpha2"),
 ];
 
-fn check(_: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+fn check(_: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     let mut needs = |key, what: &str| {
         out.note(
             format!("the operator exits unless the cluster has {what}"),

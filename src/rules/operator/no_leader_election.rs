@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     check: Check::Operator(check),
 };
 
-fn check(_: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+fn check(_: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     if let Some(count) = operator
         .replicas
         .filter(|&count| count > 1 && operator.leader_election_enabled == Some(false))

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     check: Check::Operator(check),
 };
 
-fn check(subject: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     let certain = if runs_own_image(subject, operator) && !subject.release.is_approximate() {
         Severity::Error
     } else {

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     check: Check::Operator(check),
 };
 
-fn check(subject: &Subject, operator: &OperatorValues, out: &mut Drafts) {
+fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     let chart = subject.values.chart;
     let known = chart.gates();
     for (index, gate) in

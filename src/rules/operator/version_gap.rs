@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     check: Check::Values(check),
 };
 
-fn check(subject: &Subject, out: &mut Drafts) {
+fn check(subject: &ChartSubject, out: &mut Drafts) {
     let (release, chart) = (subject.release, subject.values.chart);
     if release.is_stray() || release.is_approximate() {
         return;
@@ -43,7 +43,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         )
         .at(Key::of("image.tag"));
     }
-    let operator = subject.prediction.operator.version;
+    let operator = subject.operator.version;
     if let Some(pinned) = release
         .version
         .as_ref()

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use crate::kube::names::DNS_LABEL;
+use crate::pods::Provenance;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -17,28 +18,29 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
-    let is_users = |role| matches!(role, Role::Listed | Role::Configured);
+    let is_users = |from: &Provenance| {
+        matches!(from.role, Role::Main | Role::Listed | Role::Configured)
+            && from.site.child("name").is_settable()
+    };
     let mut seen = HashMap::new();
     for (container, from) in group.containers() {
         let name = &container.name;
-        if is_users(from.role) && !DNS_LABEL.accepts(name) {
+        if !DNS_LABEL.accepts(name) {
             let message = group.refused(format_args!("\"{name}\" is not a container name"));
-            out.error(message, format!("use {}", DNS_LABEL.rule)).at(from.key.child("name"));
+            out.error(message, format!("use {}", DNS_LABEL.rule)).at(from.site.child("name"));
         } else if let Some(earlier) = seen.insert(name, from) {
-            let (own, other) = if from.role == Role::Listed || !is_users(earlier.role) {
-                (from, earlier)
-            } else {
-                (earlier, from)
-            };
+            let (own, other) =
+                if (from.role == Role::Listed && is_users(from)) || !is_users(earlier) {
+                    (from, earlier)
+                } else {
+                    (earlier, from)
+                };
             let taken = match other.role {
+                Role::Listed if !is_users(other) => "raychart adds a container named",
                 Role::Listed | Role::Main => "two containers are named",
-                Role::WaitForHead => "raychart adds a container named",
-                Role::Injected | Role::Autoscaler | Role::Configured => {
-                    "the operator adds a container named"
-                }
+                _ => "the operator adds a container named",
             };
-            let is_unsure =
-                other.role == Role::Injected && subject.prediction.operator.is_injection_unknown();
+            let is_unsure = other.role == Role::Injected && subject.operator.is_injection_unknown();
             let severity = if is_unsure { Severity::Warning } else { Severity::Error };
             let draft = out
                 .add(
@@ -46,8 +48,8 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                     group.refused(format_args!("{taken} {name}")),
                     "give yours another name",
                 )
-                .at(own.key.child("name"));
-            if other.role == Role::Injected && subject.prediction.operator.resolved.is_none() {
+                .at(own.site.child("name"));
+            if other.role == Role::Injected && subject.operator.settings.is_none() {
                 draft
                     .because("if the operator's injection is off, pass its values with --operator");
             }

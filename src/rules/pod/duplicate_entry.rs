@@ -18,9 +18,9 @@ pub const RULE: Rule = Rule {
 const KEYED_SINCE: Version = Version(1, 2, 0);
 
 fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
-    let is_in_crd = subject.values.cluster().is_some();
+    let is_in_crd = subject.workload.is_some();
     let by_crd = if is_in_crd { subject.refused_from(KEYED_SINCE) } else { Severity::Warning };
-    let mut report = |severity, what: &str, names: Vec<String>, key: &dyn Fn(usize) -> Key| {
+    let mut report = |severity, what: &str, names: Vec<String>, site: &dyn Fn(usize) -> Site| {
         let mut seen = HashMap::new();
         for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             let Some(earlier) = seen.insert(name, index) else { continue };
@@ -29,25 +29,40 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             } else {
                 "one of the two is lost"
             };
-            let message = format!("{outcome}: {what} {name} is also at {}", key(earlier));
-            out.add(severity, message, "keep one of the two").at(key(index)).given(key(earlier));
+            let (later, earlier) = (site(index), site(earlier));
+            if later.keys().is_empty() {
+                let message = format!("{outcome}: the chart uses {what} {name} itself");
+                let draft = out.add(severity, message, "choose another");
+                earlier.keys().into_iter().for_each(|key| _ = draft.at(key));
+            } else {
+                let message = format!("{outcome}: {what} {name} is also at {earlier}");
+                out.add(severity, message, "keep one of the two").at(later).given(earlier);
+            }
         }
     };
     let volumes = group.pod.volumes.iter().map(|volume| volume.name().to_owned()).collect();
-    report(Severity::Error, "the volume", volumes, &|index| group.key.child("volumes").item(index));
+    report(Severity::Error, "the volume", volumes, &|index| {
+        group.spec.child("volumes").item(index)
+    });
     let secrets = group.pod.image_pull_secrets.as_array().into_iter().flatten();
     let secrets =
         secrets.map(|secret| secret["name"].as_str().unwrap_or_default().to_owned()).collect();
-    report(by_crd, "the Secret", secrets, &|index| Key::of("imagePullSecrets").item(index));
+    report(by_crd, "the Secret", secrets, &|index| {
+        group.spec.child("imagePullSecrets").item(index)
+    });
     for (container, from) in group.own_containers() {
-        let in_template =
-            if matches!(from.role, Role::Main | Role::Listed) { by_crd } else { Severity::Warning };
-        let item = |list: &'static str| move |index| from.key.child(list).item(index);
+        let in_template = if from.role.is_in_template() { by_crd } else { Severity::Warning };
+        let item = |list: &'static str| move |index| from.site.child(list).item(index);
         report(
             in_template,
             "the variable",
-            container.env.iter().map(|variable| variable.name.clone()).collect(),
-            &|index| from.env_key(index),
+            container
+                .env
+                .iter()
+                .take(from.listed_env)
+                .map(|variable| variable.name.clone())
+                .collect(),
+            &|index| from.env_site(index),
         );
         let paths = container.volume_mounts.iter().map(|mount| mount.mount_path.clone()).collect();
         report(Severity::Error, "the path", paths, &item("volumeMounts"));
@@ -59,7 +74,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             .ports
             .iter()
             .enumerate()
-            .filter(|(index, _)| subject.values.is_written(&item("ports")(*index)));
+            .filter(|(index, _)| item("ports")(*index).node().is_some());
         let numbers = written
             .map(|(_, port)| {
                 format!("{}/{}", port.container_port, given(&port.protocol).unwrap_or("TCP"))

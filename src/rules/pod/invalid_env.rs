@@ -26,15 +26,15 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     for (container, from) in group.own_containers() {
         for (index, variable) in container.env.iter().enumerate() {
             if let Some((field, cause, help)) = fault(variable) {
-                let key = from.env_key(index);
+                let site = from.env_site(index);
                 let message =
                     group.refused(format_args!("the variable \"{}\" {cause}", variable.name));
                 // The name is a scalar, so a variable that groups share is reported once.
-                out.error(message, help).at(key.join(field)).given(key);
+                out.error(message, help).at(site.join(field)).given(site);
             }
         }
         for (index, source) in container.env_from.iter().enumerate() {
-            let key = from.key.child("envFrom").item(index);
+            let site = from.site.child("envFrom").item(index);
             let named: Vec<_> = ["configMapRef", "secretRef"]
                 .into_iter()
                 .filter(|kind| !source[kind].is_null())
@@ -52,7 +52,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                     "give each item a configMapRef or a secretRef".into(),
                 ),
             };
-            out.error(group.refused(cause), help).at(&key).given(key);
+            out.error(group.refused(cause), help).at(&site).given(site);
         }
     }
 }

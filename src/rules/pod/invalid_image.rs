@@ -19,20 +19,20 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     for (container, from) in group
         .own_containers()
         .filter(|(_, from)| from.role == Role::Main || Some(&from.image) != main_image)
+        // The cluster has a rule of its own for a collector without an image.
+        .filter(|(container, from)| from.role != Role::Collector || !container.image.is_empty())
     {
-        let (key, image) = (&from.image, &container.image);
+        let (site, image) = (&from.image, &container.image);
         if image.is_empty() {
             let message = group.refused(format_args!("{} has no image", container.name));
-            out.error(message, format!("set {key}")).at(key).at(&from.cause).given(key);
+            out.error(message, format!("set {site}")).at(site).at(&from.cause).given(site);
         } else if let Some(fault) = Reference::of(image).fault() {
             let draft = out.error(
                 format!("the image {image} cannot be pulled: {}", fault.cause),
                 "write it as registry.example/name:1.2.3",
             );
             let part = if fault.is_in_repository { "repository" } else { "tag" };
-            draft
-                .at(if from.role == Role::Main { key.child(part) } else { key.clone() })
-                .given(key);
+            draft.at(site.piece(part)).given(site);
         }
     }
 }

@@ -1,6 +1,6 @@
-use crate::kube::TextMap;
-use crate::kube::names::{ANNOTATION_KEY, LABEL_VALUE, QUALIFIED};
+use crate::kube::names::{ANNOTATION_KEY, Grammar, LABEL_VALUE, QUALIFIED};
 use crate::rules::prelude::*;
+use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
     name: "invalid-label",
@@ -11,61 +11,48 @@ pub const RULE: Rule = Rule {
         "head:\n  labels: {owner: ml team}\n",
         "head:\n  labels: {owner: ml-team}\n",
     ),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    let mut maps: Vec<(Key, &TextMap)> = Vec::new();
-    if let Some(cluster) = subject.values.cluster() {
-        let service = &cluster.head.head_service.metadata;
-        maps.push((Key::of("annotations"), &cluster.annotations));
-        maps.push((Key::of("head.headService.metadata.labels"), &service.labels));
-        maps.push((Key::of("head.headService.metadata.annotations"), &service.annotations));
-        for group in &cluster.groups {
-            let own = [
-                ("labels", &group.pod.labels),
-                ("annotations", &group.pod.annotations),
-                ("nodeSelector", &group.pod.node_selector),
-            ];
-            maps.extend(own.map(|(name, map)| (group.key.child(name), &**map)));
-        }
+    let (mut labels, mut annotations) = (Vec::new(), Vec::new());
+    let clusters = subject.workload.iter().flat_map(|workload| workload.own_cluster());
+    let services = clusters.map(|cluster| cluster.head.site.join("headService.metadata"));
+    let own = subject.objects.iter().map(|object| object.child("metadata"));
+    let groups = &subject.prediction.groups;
+    for metadata in own.chain(services).chain(groups.iter().map(|group| group.metadata.clone())) {
+        labels.push(metadata.child("labels"));
+        annotations.push(metadata.child("annotations"));
     }
-    if let Some(operator) = subject.values.operator() {
-        let own = [
-            ("labels", &operator.labels),
-            ("annotations", &operator.annotations),
-            ("nodeSelector", &operator.node_selector),
-        ];
-        maps.extend(own.map(|(name, map)| (Key::of(name), &**map)));
-        if operator.configuration.enabled {
-            maps.push((
-                Key::of("configuration.defaultPodLabels"),
-                &operator.configuration.default_pod_labels,
-            ));
-            maps.push((
-                Key::of("configuration.defaultPodAnnotations"),
-                &operator.configuration.default_pod_annotations,
-            ));
-        }
+    labels.extend(groups.iter().map(|group| group.spec.child("nodeSelector")));
+    if let Some(additions) = subject.operator.additions() {
+        labels.push(additions.labels.site.clone());
+        annotations.push(additions.annotations.site.clone());
     }
-    for (key, map) in maps {
-        let is_annotations = matches!(key.name(), "annotations" | "defaultPodAnnotations");
-        let grammar = if is_annotations { ANNOTATION_KEY } else { QUALIFIED };
-        for (name, value) in map.iter().filter(|(name, _)| !crate::project::is_placeholder(name)) {
-            if !grammar.accepts(name) {
-                out.error(
-                    format!("the API server will refuse the name \"{name}\" in {key}"),
-                    format!("use {}", grammar.rule),
-                )
-                .at_name(key.child(name));
-            } else if !is_annotations && !LABEL_VALUE.accepts(value) {
-                let key = key.child(name);
-                out.error(
-                    format!("the API server will refuse {key}: \"{value}\" is not a label's value"),
-                    format!("use {}", LABEL_VALUE.rule),
-                )
-                .at(key);
+    labels.iter().for_each(|site| check_map(site, QUALIFIED, Some(LABEL_VALUE), out));
+    annotations.iter().for_each(|site| check_map(site, ANNOTATION_KEY, None, out));
+}
+
+fn check_map(map: &Site, names: Grammar, values: Option<Grammar>, out: &mut Drafts) {
+    for entry in map.node().map_or(&[][..], Node::entries) {
+        let (name, Some(value)) = (&*entry.name, entry.node.as_str()) else { continue };
+        let refuses_value = values.filter(|grammar| !grammar.accepts(value));
+        if (names.accepts(name) && refuses_value.is_none()) || name.contains(['$', '{']) {
+            continue;
+        }
+        // A label that a chart makes of a name is that name's mistake.
+        let Some(site) = Some(map.child(name)).filter(Site::is_written) else { continue };
+        match refuses_value.filter(|_| names.accepts(name)) {
+            Some(grammar) => {
+                let message = format!(
+                    "the API server will refuse {site}: \"{value}\" is not a label's value"
+                );
+                out.error(message, format!("use {}", grammar.rule)).at(site)
             }
-        }
+            None => {
+                let message = format!("the API server will refuse the name \"{name}\" in {map}");
+                out.error(message, format!("use {}", names.rule)).at_name(site)
+            }
+        };
     }
 }

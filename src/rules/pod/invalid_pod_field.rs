@@ -1,9 +1,10 @@
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use serde_json::Value;
 
-use crate::kube::Container;
-use crate::kube::names::{PORT, SUBDOMAIN};
+use crate::kube::names::{DNS_LABEL, PORT, SUBDOMAIN};
+use crate::kube::{Container, Pod};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -21,56 +22,130 @@ pub const RULE: Rule = Rule {
 };
 
 /// A key, why it is refused, and the help.
-type Fault = (Key, String, String);
+type Fault = (Site, String, String);
 
-fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     let pod = &group.pod;
-    let mut faults = dns_faults(&pod.dns_config, &group.key.child("dnsConfig"));
-    let account = if group.key.is_root() { "serviceAccount.name" } else { "serviceAccountName" };
+    let mut faults = dns_faults(&pod.dns_config, &group.spec.child("dnsConfig"));
+    faults.append(&mut spec_faults(pod, &group.spec));
     let names = [
-        (account, &pod.service_account_name),
-        ("priorityClassName", &pod.priority_class_name),
-        ("runtimeClassName", &pod.runtime_class_name),
+        ("serviceAccountName", &pod.service_account_name, SUBDOMAIN),
+        ("priorityClassName", &pod.priority_class_name, SUBDOMAIN),
+        ("runtimeClassName", &pod.runtime_class_name, SUBDOMAIN),
+        ("nodeName", &pod.node_name, SUBDOMAIN),
+        ("hostname", &pod.hostname, DNS_LABEL),
+        ("subdomain", &pod.subdomain, DNS_LABEL),
     ];
-    for (key, name) in names.map(|(field, name)| (group.key.join(field), given(name))) {
+    for (field, name, grammar) in names {
+        let Some(name) = given(name).filter(|name| !grammar.accepts(name)) else { continue };
+        let site = group.spec.child(field);
         // An account that is named after the release is that name's mistake.
-        let is_own = subject.values.tree.at(&key).is_some_and(|node| !node.is_empty());
-        if let Some(name) = name.filter(|name| is_own && !SUBDOMAIN.accepts(name)) {
+        if site.in_document().is_some_and(|node| !node.is_empty()) {
             faults.push((
-                key,
+                site,
                 format!("\"{name}\" is not an object's name"),
-                format!("use {}", SUBDOMAIN.rule),
+                format!("use {}", grammar.rule),
             ));
         }
     }
     let mut host_ports = HashSet::new();
     for (container, from) in group.own_containers() {
-        container_faults(container, &from.key, &mut faults);
+        container_faults(container, &from.site, &mut faults);
         for (index, port) in container.ports.iter().enumerate().filter(|_| !container.is_init) {
             let Some(number) = port.host_port.filter(|&number| number != 0) else { continue };
-            if !host_ports.insert((number, given(&port.protocol).unwrap_or("TCP"), &port.host_ip)) {
+            if pod.host_network == Some(true) && number != port.container_port {
+                let cause =
+                    format!("on the node's network, hostPort {number} must be the containerPort");
                 faults.push((
-                    from.key.child("ports").item(index),
+                    from.site.child("ports").item(index).child("hostPort"),
+                    cause,
+                    "remove hostPort".into(),
+                ));
+            } else if !host_ports.insert((
+                number,
+                given(&port.protocol).unwrap_or("TCP"),
+                &port.host_ip,
+            )) {
+                faults.push((
+                    from.site.child("ports").item(index),
                     format!("it has hostPort {number} twice"),
                     "keep one".into(),
                 ));
             }
         }
     }
-    for (key, cause, help) in faults {
-        out.error(group.refused(cause), help).at(&key).given(key);
+    for (site, cause, help) in faults {
+        out.error(group.refused(cause), help).at(&site).given(site);
     }
 }
 
-fn dns_faults(config: &Value, key: &Key) -> Vec<Fault> {
+/// Older clusters take an IPv4 address whose numbers have zeros before them.
+fn is_address(text: &str) -> bool {
+    let is_padded =
+        || text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok());
+    text.parse::<IpAddr>().is_ok() || is_padded()
+}
+
+/// Fields that the CRD has, and that a new Pod may not have so.
+fn spec_faults(pod: &Pod, spec: &Site) -> Vec<Fault> {
+    let is_on = |switch: Option<bool>| switch == Some(true);
+
+    let tests = [
+        (
+            !pod.ephemeral_containers[0].is_null(),
+            "ephemeralContainers",
+            "a new Pod cannot have ephemeral containers",
+            "remove them",
+        ),
+        (
+            pod.active_deadline_seconds.is_some_and(|seconds| seconds < 1),
+            "activeDeadlineSeconds",
+            "its deadline is not positive",
+            "write 1 or more, or remove it",
+        ),
+        (
+            given(&pod.dns_policy) == Some("None") && pod.dns_config["nameservers"][0].is_null(),
+            "dnsPolicy",
+            "dnsPolicy None needs a name server",
+            "add dnsConfig.nameservers",
+        ),
+        (
+            is_on(pod.share_process_namespace) && is_on(pod.host_pid),
+            "shareProcessNamespace",
+            "it has both shareProcessNamespace and hostPID",
+            "keep one",
+        ),
+        (
+            pod.host_users == Some(false) && (is_on(pod.host_pid) || is_on(pod.host_ipc)),
+            "hostUsers",
+            "hostUsers: false rules out hostPID and hostIPC",
+            "remove one side",
+        ),
+    ];
+    let failed = tests.into_iter().filter(|(fails, ..)| *fails);
+    let mut faults: Vec<_> = failed
+        .map(|(_, field, cause, help)| (spec.child(field), cause.into(), help.into()))
+        .collect();
+    for (index, alias) in pod.host_aliases.as_array().into_iter().flatten().enumerate() {
+        if let Some(address) = alias["ip"].as_str().filter(|address| !is_address(address)) {
+            faults.push((
+                spec.child("hostAliases").item(index).child("ip"),
+                format!("\"{address}\" is not an IP address"),
+                "write one such as 192.0.2.1".into(),
+            ));
+        }
+    }
+    faults
+}
+
+fn dns_faults(config: &Value, site: &Site) -> Vec<Fault> {
     let servers = config["nameservers"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let is_name =
-        |server: &str| server.contains(|c: char| c.is_alphabetic()) && !server.contains(':');
-    let faults = servers.enumerate().filter(|&(index, server)| index >= 3 || is_name(server));
+
+    let faults = servers.enumerate().filter(|&(index, server)| index >= 3 || !is_address(server));
     let fault = |(index, server)| {
         let cause = format!("{server} is not one of up to three addresses of name servers");
         (
-            key.child("nameservers").item(index),
+            site.child("nameservers").item(index),
             cause,
             "list at most three, each an IP address".into(),
         )
@@ -78,11 +153,11 @@ fn dns_faults(config: &Value, key: &Key) -> Vec<Fault> {
     faults.map(fault).collect()
 }
 
-fn container_faults(container: &Container, key: &Key, faults: &mut Vec<Fault>) {
+fn container_faults(container: &Container, site: &Site, faults: &mut Vec<Fault>) {
     for (index, port) in container.ports.iter().enumerate() {
         if let Some(name) = given(&port.name).filter(|name| !PORT.accepts(name)) {
             faults.push((
-                key.child("ports").item(index).child("name"),
+                site.child("ports").item(index).child("name"),
                 format!("\"{name}\" is not a port name"),
                 format!("use {}", PORT.rule),
             ));
@@ -101,7 +176,7 @@ fn container_faults(container: &Container, key: &Key, faults: &mut Vec<Fault>) {
         if !container.keeps_running() {
             let help = "remove it, or make the container a sidecar with restartPolicy: Always";
             faults.push((
-                key.join(field),
+                site.join(field),
                 format!("init container {} cannot have a {field}", container.name),
                 help.into(),
             ));
@@ -109,7 +184,7 @@ fn container_faults(container: &Container, key: &Key, faults: &mut Vec<Fault>) {
             && handler["successThreshold"].as_i64().is_some_and(|threshold| threshold > 1)
         {
             faults.push((
-                key.join(field),
+                site.join(field),
                 format!("a {field} cannot have a successThreshold above 1"),
                 "remove it".into(),
             ));
@@ -117,7 +192,7 @@ fn container_faults(container: &Container, key: &Key, faults: &mut Vec<Fault>) {
             || (handler["exec"].is_object() && handler["exec"]["command"][0].is_null())
         {
             faults.push((
-                key.join(field),
+                site.join(field),
                 format!("its {field} needs exactly one action"),
                 "give it one of exec, httpGet and tcpSocket".into(),
             ));

@@ -28,8 +28,8 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 fault(&container.resources, side, name).filter(|_| !is_repeat)
             {
                 out.error(group.refused(cause), help)
-                    .at(from.amount_key(side, name))
-                    .given(from.amount_key(Side::Limits, name));
+                    .at(from.amount_site(side, name))
+                    .given(from.amount_site(Side::Limits, name));
             }
         }
         let claims = || group.pod.resource_claims.as_array().into_iter().flatten();
@@ -40,14 +40,14 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             .enumerate()
             .filter(|(_, own)| claims().all(|claim| claim["name"] != *own.name))
         {
-            let (key, pod_claims) = (
-                from.resources_key().child("claims").item(index),
-                group.key.child("resourceClaims"),
+            let (site, pod_claims) = (
+                from.resources_site().child("claims").item(index),
+                group.spec.child("resourceClaims"),
             );
             let message =
                 format!("{} uses the claim {}, which its Pod lacks", container.name, claim.name);
             // Without the feature, the API server drops both fields.
-            out.warning(message, format!("add it to {pod_claims}")).at(key).given(pod_claims);
+            out.warning(message, format!("add it to {pod_claims}")).at(site).given(pod_claims);
         }
     }
 }

@@ -22,22 +22,22 @@ type Fault = (&'static str, &'static str);
 
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     let pod = &group.pod;
-    let mut report = |key: Key, fault: Option<Fault>| {
+    let mut report = |site: Site, fault: Option<Fault>| {
         if let Some((cause, help)) = fault {
-            out.error(group.refused(cause), help).at(&key).given(key);
+            out.error(group.refused(cause), help).at(&site).given(site);
         }
     };
     for (index, toleration) in pod.tolerations.iter().enumerate() {
-        report(group.key.child("tolerations").item(index), toleration_fault(toleration));
+        report(group.spec.child("tolerations").item(index), toleration_fault(toleration));
     }
-    affinity(&pod.affinity, &group.key.child("affinity"), &mut report);
+    affinity(&pod.affinity, &group.spec.child("affinity"), &mut report);
     for (index, constraint) in items(&pod.topology_spread_constraints).enumerate() {
         let is_contradictory = !constraint["minDomains"].is_null()
             && constraint["whenUnsatisfiable"] == "ScheduleAnyway";
         let fault = is_contradictory
             .then_some(("minDomains needs whenUnsatisfiable: DoNotSchedule", "remove minDomains"));
         report(
-            group.key.child("topologySpreadConstraints").item(index),
+            group.spec.child("topologySpreadConstraints").item(index),
             fault.or(topology_fault(constraint)),
         );
     }
@@ -48,7 +48,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             "a claim needs exactly one source",
             "set resourceClaimName or resourceClaimTemplateName",
         );
-        report(group.key.child("resourceClaims").item(index), is_ambiguous.then_some(fault));
+        report(group.spec.child("resourceClaims").item(index), is_ambiguous.then_some(fault));
     }
 }
 
@@ -83,16 +83,16 @@ fn toleration_fault(toleration: &Toleration) -> Option<Fault> {
 }
 
 /// Required and preferred terms, of nodes and of Pods, nest the same few parts differently.
-fn affinity(part: &Value, key: &Key, report: &mut impl FnMut(Key, Option<Fault>)) {
+fn affinity(part: &Value, site: &Site, report: &mut impl FnMut(Site, Option<Fault>)) {
     let has_no_terms = part["nodeSelectorTerms"].as_array().is_some_and(Vec::is_empty);
     let no_terms = has_no_terms
         .then_some(("its node affinity has no terms", "add a term, or remove the affinity"));
-    report(key.clone(), no_terms.or(topology_fault(part)).or(expression_fault(part, key)));
-    items(part).enumerate().for_each(|(index, item)| affinity(item, &key.item(index), report));
+    report(site.clone(), no_terms.or(topology_fault(part)).or(expression_fault(part, site)));
+    items(part).enumerate().for_each(|(index, item)| affinity(item, &site.item(index), report));
     part.as_object()
         .into_iter()
         .flatten()
-        .for_each(|(name, field)| affinity(field, &key.child(name), report));
+        .for_each(|(name, field)| affinity(field, &site.child(name), report));
 }
 
 fn topology_fault(term: &Value) -> Option<Fault> {
@@ -100,9 +100,9 @@ fn topology_fault(term: &Value) -> Option<Fault> {
         .then_some(("a topologyKey is empty", "write a node label, such as kubernetes.io/hostname"))
 }
 
-fn expression_fault(expression: &Value, key: &Key) -> Option<Fault> {
+fn expression_fault(expression: &Value, site: &Site) -> Option<Fault> {
     let values: Vec<_> = items(&expression["values"]).filter_map(Value::as_str).collect();
-    let steps: Vec<_> = key.steps().iter().filter_map(|step| step.field()).collect();
+    let steps: Vec<_> = site.path().steps().iter().filter_map(|step| step.field()).collect();
     // The values of a preferred node term, and of a test of fields, are not checked.
     let has_labels = !steps.contains(&"preference") && !steps.contains(&"matchFields");
     Some(match (expression["operator"].as_str()?, values.len()) {

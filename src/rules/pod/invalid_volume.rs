@@ -29,7 +29,7 @@ fn leaves_its_folder(path: &str) -> bool {
     path.starts_with('/') || path.split('/').any(|part| part == "..")
 }
 
-fn path_faults(volume: &Volume, key: &Key) -> Vec<(Key, &'static str)> {
+fn path_faults(volume: &Volume, site: &Site) -> Vec<(Site, &'static str)> {
     let mut faults = Vec::new();
     for (kind, source) in &volume.0 {
         if kind == "nfs"
@@ -37,14 +37,14 @@ fn path_faults(volume: &Volume, key: &Key) -> Vec<(Key, &'static str)> {
                 .as_str()
                 .is_some_and(|path| !path.is_empty() && !path.starts_with('/'))
         {
-            faults.push((key.join("nfs.path"), "the export's path must be absolute"));
+            faults.push((site.join("nfs.path"), "the export's path must be absolute"));
         }
         let items = source["items"].as_array().into_iter().flatten().enumerate();
         for (index, _) in
             items.filter(|(_, item)| item["path"].as_str().is_some_and(leaves_its_folder))
         {
             faults.push((
-                key.child(kind).child("items").item(index).child("path"),
+                site.child(kind).child("items").item(index).child("path"),
                 "an item's path must stay inside it",
             ));
         }
@@ -54,27 +54,29 @@ fn path_faults(volume: &Volume, key: &Key) -> Vec<(Key, &'static str)> {
 
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     for (index, volume) in group.pod.volumes.iter().enumerate() {
-        let (key, name) = (group.key.child("volumes").item(index), volume.name());
+        let (site, name) = (group.spec.child("volumes").item(index), volume.name());
         if !DNS_LABEL.accepts(name) {
             out.error(
                 group.refused(format_args!("\"{name}\" is not a volume name")),
                 format!("use {}", DNS_LABEL.rule),
             )
-            .at(key.child("name"));
+            .at(site.child("name"));
         }
         if volume.sources().count() > 1 {
             let message = group.refused(format_args!(
                 "volume {name} has several sources, {}",
                 all_of(volume.sources())
             ));
-            out.error(message, "keep one, or start a new volume with a dash").at(&key).given(&key);
+            out.error(message, "keep one, or start a new volume with a dash")
+                .at(&site)
+                .given(&site);
         }
-        for (key, cause) in path_faults(volume, &key) {
+        for (site, cause) in path_faults(volume, &site) {
             out.error(
                 group.refused(format_args!("in volume {name}, {cause}")),
                 "add or remove its first slash, and any ..",
             )
-            .at(key);
+            .at(site);
         }
         for (source, field) in TARGETS {
             if volume
@@ -84,8 +86,8 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             {
                 let message = group.refused(format_args!("volume {name} has no {source}.{field}"));
                 out.error(message, format!("set {field}"))
-                    .at(key.child(source).child(field))
-                    .given(key.child(source));
+                    .at(site.child(source).child(field))
+                    .given(site.child(source));
             }
         }
     }
@@ -116,9 +118,9 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             } else {
                 continue;
             };
-            let key = from.key.child("volumeMounts").item(index).child(field);
+            let site = from.site.child("volumeMounts").item(index).child(field);
             out.error(group.refused(format_args!("the mount of {} {cause}", mount.name)), help)
-                .at(key);
+                .at(site);
         }
     }
 }

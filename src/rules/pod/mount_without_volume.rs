@@ -15,8 +15,8 @@ pub const RULE: Rule = Rule {
     check: Check::Pods(check),
 };
 
-fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
-    let volumes = group.key.child("volumes");
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let volumes = group.spec.child("volumes");
     let names: BTreeSet<&str> = group.pod.volumes.iter().map(Volume::name).collect();
     for (container, from) in group.own_containers() {
         for (index, mount) in container
@@ -25,9 +25,9 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             .enumerate()
             .filter(|(_, mount)| !names.contains(&*mount.name))
         {
-            let (name, key) =
-                (&mount.name, from.key.child("volumeMounts").item(index).child("name"));
-            let is_default = from.role != Role::Configured && !subject.values.is_written(&key);
+            let (name, site) =
+                (&mount.name, from.site.child("volumeMounts").item(index).child("name"));
+            let is_default = site.is_default();
             let mounter = if is_default {
                 "the chart's default volumeMounts name".into()
             } else {
@@ -42,7 +42,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             };
             let message =
                 group.refused(format_args!("{mounter} {name}, which is not among its volumes"));
-            let draft = out.error(message, help).at(key).given(&volumes);
+            let draft = out.error(message, help).at(site).given(&volumes);
             if is_default {
                 draft.at(&volumes);
             }

@@ -23,22 +23,23 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             else {
                 continue;
             };
-            let [request_key, limit_key] = Side::BOTH.map(|side| from.amount_key(side, resource));
-            let describe = |side, amount: Quantity, key: &Key| match from.stated.get(side, resource)
-            {
-                None => {
-                    let ranges =
-                        one_of(subject.policy().limit_ranges.iter().map(|range| &range.name));
-                    format!("{amount} from LimitRange {ranges}")
-                }
-                Some(_) if subject.values.is_default(key) => {
-                    format!("the chart's default of {amount}")
-                }
-                Some(_) => amount.to_string(),
-            };
+            let [request_site, limit_site] =
+                Side::BOTH.map(|side| from.amount_site(side, resource));
+            let describe =
+                |side, amount: Quantity, site: &Site| match from.stated.get(side, resource) {
+                    None => {
+                        let ranges =
+                            one_of(subject.policy().limit_ranges.iter().map(|range| &range.name));
+                        format!("{amount} from LimitRange {ranges}")
+                    }
+                    Some(_) if site.is_default() => {
+                        format!("the chart's default of {amount}")
+                    }
+                    Some(_) => amount.to_string(),
+                };
             let (asked, allowed) = (
-                describe(Side::Requests, request, &request_key),
-                describe(Side::Limits, limit, &limit_key),
+                describe(Side::Requests, request, &request_site),
+                describe(Side::Limits, limit, &limit_site),
             );
             let cause = format!(
                 "the {resource} request of {} ({asked}) is above its limit ({allowed})",
@@ -50,12 +51,12 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 }
                 None => format!("raise the LimitRange's default limit to {request}"),
                 Some(_)
-                    if subject.values.is_default(&limit_key)
+                    if limit_site.is_default()
                         || from.stated.get(Side::Limits, resource).is_none() =>
                 {
-                    format!("set {limit_key} to {request} or more")
+                    format!("set {limit_site} to {request} or more")
                 }
-                Some(_) => format!("set {request_key} to {limit} or less"),
+                Some(_) => format!("set {request_site} to {limit} or less"),
             };
             // Kubernetes does not say which of several LimitRanges' defaults wins.
             let is_unsure = from.stated.get(Side::Limits, resource).is_none()
@@ -65,8 +66,8 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 group.refused(cause),
                 help,
             )
-            .at(request_key)
-            .at(limit_key);
+            .at(request_site)
+            .at(limit_site);
         }
     }
 }

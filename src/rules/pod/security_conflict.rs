@@ -18,13 +18,14 @@ pub const RULE: Rule = Rule {
 const ROOT_IMAGES: [&str; 6] = ["alpine", "bash", "busybox", "debian", "python", "ubuntu"];
 
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
-    let pod_key = group.key.child("podSecurityContext");
-    let main_key = group.main_container().map(|(_, from)| &from.security);
+    let pod_site = group.spec.child("securityContext");
+    let Some((main, main_from)) = group.main_container() else { return };
     for (container, from) in group.own_containers() {
         let (name, security) = (&container.name, group.pod.effective_security(container));
         let own = container.security_context.clone().unwrap_or_default();
-        let key_of =
-            |is_own: bool, field| if is_own { &from.security } else { &pod_key }.child(field);
+        let key_of = |is_own: bool, field| {
+            if is_own { from.security_site() } else { &pod_site }.child(field)
+        };
         let (user, non_root) = (
             key_of(own.run_as_user.is_some(), "runAsUser"),
             key_of(own.run_as_non_root.is_some(), "runAsNonRoot"),
@@ -33,7 +34,8 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             .repository
             .trim_start_matches("docker.io/")
             .trim_start_matches("library/");
-        let is_inherited = from.role != Role::Main && Some(&from.security) == main_key;
+        let is_inherited =
+            !std::ptr::eq(container, main) && from.security_site() == main_from.security_site();
         match (security.run_as_non_root, security.run_as_user) {
             (Some(true), Some(0)) if !is_inherited => {
                 let message = format!(
@@ -41,7 +43,10 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 );
                 out.error(
                     message,
-                    format!("choose another user, or set {}.runAsNonRoot to false", from.security),
+                    format!(
+                        "choose another user, or set {}.runAsNonRoot to false",
+                        from.security_site()
+                    ),
                 )
                 .at(user)
                 .at(non_root);
@@ -50,10 +55,10 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 let message = format!(
                     "the kubelet will not start {name}: {repository} runs as root, and runAsNonRoot is set"
                 );
-                out.warning(message, format!("add runAsUser: 1000 to {}", from.security))
+                out.warning(message, format!("add runAsUser: 1000 to {}", from.security_site()))
                     .at(&from.image)
-                    .given(&from.security)
-                    .given(&pod_key);
+                    .given(from.security_site())
+                    .given(&pod_site);
             }
             _ => {}
         }
@@ -66,24 +71,24 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             let message = group.refused(format_args!(
                 "{name} is privileged, and has allowPrivilegeEscalation: false"
             ));
-            let keys =
-                ["privileged", "allowPrivilegeEscalation"].map(|field| from.security.child(field));
+            let sites = ["privileged", "allowPrivilegeEscalation"]
+                .map(|field| from.security_site().child(field));
             out.error(message, "set allowPrivilegeEscalation to true, or drop the privileges")
-                .at(&keys[0])
-                .at(&keys[1]);
+                .at(&sites[0])
+                .at(&sites[1]);
         }
         let profiles = [
             (&security.seccomp_profile, key_of(own.seccomp_profile.is_some(), "seccompProfile")),
             (&own.app_armor_profile, key_of(true, "appArmorProfile")),
         ];
-        for (_, key) in profiles.iter().filter(|(profile, _)| {
+        for (_, site) in profiles.iter().filter(|(profile, _)| {
             profile.iter().any(|p| (p.r#type == "Localhost") != p.localhost_profile.is_some())
         }) {
             let message = group
                 .refused("a profile has a localhostProfile exactly when its type is Localhost");
             out.error(message, "set both or neither")
-                .at(key.child("type"))
-                .given(key.child("localhostProfile"));
+                .at(site.child("type"))
+                .given(site.child("localhostProfile"));
         }
     }
 }

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     check: Check::Pods(check),
 };
 
-fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     for (_, from) in group.containers_with_own_resources() {
         for (side, resource) in Side::BOTH
             .into_iter()
@@ -25,11 +25,9 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             else {
                 continue;
             };
-            let key = from.amount_key(side, resource);
-            let written = subject
-                .values
-                .tree
-                .at(&key)
+            let site = from.amount_site(side, resource);
+            let written = site
+                .in_document()
                 .and_then(|node| node.as_str())
                 .map_or_else(|| amount.to_string(), str::to_owned);
             let number = written.trim_end_matches(char::is_alphabetic);
@@ -46,7 +44,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                     format!("write {number}Mi or {number}Gi"),
                 ),
             };
-            out.warning(format!("{key} is {written}, which is {meaning}"), help).at(key);
+            out.warning(format!("{site} is {written}, which is {meaning}"), help).at(site);
         }
     }
 }

@@ -38,18 +38,25 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 all_of(breaches.iter().map(describe))
             );
             let help = match &from.resources {
-                Some(key) => format!("bring {key} within the bounds, or widen them"),
+                Some(site) => format!("bring {site} within the bounds, or widen them"),
+                None if from.role == Role::Submitter => {
+                    "widen the bounds, or use K8sJobMode with a submitterPodTemplate that fits them"
+                        .into()
+                }
+                None if from.role == Role::TlsWaiter => {
+                    "widen the bounds: this container cannot be resized".into()
+                }
                 None => format!(
                     "widen the bounds, or set {} to \"false\" and wait in an init container of your own",
-                    crate::pods::INJECTION_SWITCH
+                    crate::workload::INJECTION_SWITCH
                 ),
             };
             let draft = out
                 .error(group.refused(cause), help)
-                .at(from.deciding_key(side, resource))
-                .at(from.resources_key())
+                .at(from.deciding_site(side, resource))
+                .at(from.resources_site())
                 .at(&from.cause);
-            draft.given(from.resources_key());
+            draft.given(from.resources_site());
         }
     }
 }

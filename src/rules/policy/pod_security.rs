@@ -8,59 +8,94 @@ pub const RULE: Rule = Rule {
     summary: "A Pod breaks the Pod Security level that its namespace enforces",
     reason: "`baseline` and `restricted` hold for every container. The operator copies the Ray \
         container's security context to `wait-gcs-ready` and not to the autoscaler, so an autoscaled \
-        head needs `head.autoscalerOptions.securityContext` too. Only the label \
+        head needs `autoscalerOptions.securityContext` too. A RayJob's default submitter gets none, \
+        so `restricted` needs a `submitterPodTemplate`. Only the label \
         `pod-security.kubernetes.io/enforce` and its version are read.",
     example: Example::of("worker:\n  securityContext: {privileged: true}\n", "worker:\n  securityContext: {privileged: false}\n")
         .under_policy("kind: Namespace\nmetadata:\n  name: default\n  labels: {pod-security.kubernetes.io/enforce: baseline}\n"),
     check: Check::Pods(check),
 };
 
+/// One place to change, and all that the standard asks of it.
+struct Offender {
+    site: Site,
+    /// What a message calls it.
+    name: String,
+    /// What makes it exist.
+    cause: Site,
+    /// Set where no field could mend it.
+    way_out: Option<&'static str>,
+    violations: Vec<Violation>,
+}
+
 fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let Some(standard) = subject.policy().security else { return };
     // Containers that share a security context share its finding.
-    let mut by_key: BTreeMap<Key, (String, Key, Vec<Violation>)> = BTreeMap::new();
+    let mut offenders: BTreeMap<String, Offender> = BTreeMap::new();
     for violation in standard.violations(&group.pod) {
-        let Some((key, whose, cause)) = site(group, violation.place) else { continue };
-        let (name, _, found) = by_key.entry(key).or_insert((whose.clone(), cause, Vec::new()));
-        if group.main_container().is_some_and(|(main, _)| main.name == whose) {
-            *name = whose;
+        let Some(new) = offender(group, violation.place) else { continue };
+        let name = new.name.clone();
+        let offender = offenders.entry(new.site.to_string()).or_insert(new);
+        if group.main_container().is_some_and(|(main, _)| main.name == name) {
+            offender.name = name;
         }
-        if found.iter().all(|earlier| earlier.demand != violation.demand) {
-            found.push(violation);
+        if offender.violations.iter().all(|earlier| earlier.demand != violation.demand) {
+            offender.violations.push(violation);
         }
     }
-    for (key, (whose, cause, violations)) in by_key {
+    for Offender { site, name, cause, way_out, violations } in offenders.into_values() {
         let message = group.refused(format_args!(
-            "{whose} breaks the {standard} Pod Security level of its namespace"
+            "{name} breaks the {standard} Pod Security level of its namespace"
         ));
+        let demands = || all_of(violations.iter().map(|violation| violation.demand));
         let draft = out.error(
             message,
-            format!("{key} needs {}", all_of(violations.iter().map(|violation| violation.demand))),
+            way_out.map_or_else(|| format!("{site} needs {}", demands()), str::to_owned),
         );
-        for violation in &violations {
-            draft.at(key.join(violation.field));
+        for violation in violations.iter().filter(|_| way_out.is_none()) {
+            draft.at(site.join(violation.field));
         }
-        draft.at(&key).at(cause);
+        draft.at(site).at(cause);
     }
 }
 
-/// The key to change, what a message calls it, and the key that makes it exist.
-fn site(group: &PodGroup, place: Place) -> Option<(Key, String, Key)> {
-    let of_pod = |key: Key, whose: String| Some((key.clone(), whose, key));
-    match place {
-        Place::ContainerSecurity(index) => group
-            .container(index)
-            .map(|(c, from)| (from.security.clone(), c.name.clone(), from.cause.clone())),
-        Place::Container(index) => group
-            .container(index)
-            .map(|(c, from)| (from.key.clone(), c.name.clone(), from.cause.clone())),
+fn offender(group: &PodGroup, place: Place) -> Option<Offender> {
+    let of_pod = |site: Site, name: String| Offender {
+        cause: site.clone(),
+        site,
+        name,
+        way_out: None,
+        violations: Vec::new(),
+    };
+    Some(match place {
+        Place::ContainerSecurity(index) => {
+            let (container, from) = group.container(index)?;
+            let way_out = from.security.is_none().then_some(match from.role {
+                Role::Submitter => "no field sets its securityContext: use K8sJobMode with a submitterPodTemplate, or HTTPMode",
+                _ => "no field sets its securityContext: do without it, or run it as a sidecar of your own",
+            });
+            Offender {
+                cause: from.cause.clone(),
+                way_out,
+                ..of_pod(from.security_site().clone(), container.name.clone())
+            }
+        }
+        Place::Container(index) => {
+            let (container, from) = group.container(index)?;
+            Offender {
+                cause: from.cause.clone(),
+                ..of_pod(from.site.clone(), container.name.clone())
+            }
+        }
+        Place::Spec => of_pod(group.spec.clone(), "sharing a namespace with the node".into()),
         Place::PodSecurity => {
-            of_pod(group.key.child("podSecurityContext"), "its podSecurityContext".into())
+            let site = group.spec.child("securityContext");
+            of_pod(site.clone(), format!("its {}", site.nearest_key().name()))
         }
         Place::Volume(index) => of_pod(
-            group.key.child("volumes").item(index),
+            group.spec.child("volumes").item(index),
             format!("volume {}", group.pod.volumes.get(index)?.name()),
         ),
-        Place::Annotations => of_pod(group.key.clone(), "an annotation".into()),
-    }
+        Place::Annotations => of_pod(group.metadata.clone(), "an annotation".into()),
+    })
 }

@@ -3,6 +3,7 @@ use crate::kube::{Quantity, Resources};
 use crate::pods::{Counts, Demand, Kind};
 use crate::rules::draft::Draft;
 use crate::rules::prelude::*;
+use crate::yaml::Node;
 
 pub const RULE: Rule = Rule {
     name: "quota-exceeded",
@@ -15,12 +16,12 @@ pub const RULE: Rule = Rule {
         .under_policy(
             "kind: ResourceQuota\nmetadata: {name: team}\nspec:\n  hard: {requests.cpu: 4}\n",
         ),
-    check: Check::Values(check),
+    check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
     for quota in subject.policy().quotas {
-        let demands = Demand::all(quota, &subject.values, &subject.prediction);
+        let demands = Demand::all(quota, &subject.prediction);
         let groups: Vec<_> =
             subject.prediction.groups.iter().filter(|group| quota.covers(&group.pod)).collect();
         let failing = |fails: fn(&Demand) -> bool| {
@@ -29,7 +30,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         let (name, now) = (&quota.name, failing(|d| d.desired > d.hard));
         if let Some(first) = now.first() {
             let needs = all_of(now.iter().map(|d| overrun(d, d.desired)));
-            let keys = at_desired(subject, &groups, first);
+            let sites = at_desired(subject, &groups, first);
             let help = if charge(&first.entry, &Resources::default()).is_some() {
                 "lower the replicas or their resources, or raise the quota"
             } else {
@@ -40,7 +41,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
                     format!("quota {name} will refuse part of this release: it needs {needs}"),
                     help,
                 ),
-                keys,
+                sites,
             );
             continue;
         }
@@ -88,11 +89,15 @@ fn ceiling(
             first.hard
         );
         let draft = out.warning(message, "lower its resources, or raise the quota");
-        return blame(draft, vec![group.key.child("resources"), group.key.child("maxReplicas")]);
+        return blame(
+            draft,
+            resources(group).into_iter().chain([group.site.child("maxReplicas")]).collect(),
+        );
     }
-    let keys: Vec<_> = ranked.iter().map(|group| group.key.child("maxReplicas")).collect();
-    let is_meant = subject.values.cluster().is_some_and(Cluster::is_autoscaled)
-        || keys.iter().any(|key| subject.values.is_written(key));
+    let sites: Vec<_> = ranked.iter().map(|group| group.site.child("maxReplicas")).collect();
+    let is_meant =
+        subject.workload.iter().flat_map(|workload| &workload.cluster).any(Cluster::is_autoscaled)
+            || sites.iter().any(Site::is_written);
     let needs = demands.iter().map(|d| {
         if d.is_unbounded { format!("{} without bound", d.entry) } else { overrun(d, d.max) }
     });
@@ -107,7 +112,7 @@ fn ceiling(
     );
     blame(
         draft,
-        keys.into_iter().chain(ranked.iter().map(|group| group.key.child("resources"))).collect(),
+        sites.into_iter().chain(ranked.iter().flat_map(|group| resources(group))).collect(),
     );
 }
 
@@ -133,32 +138,27 @@ fn ranked<'a>(
     ranked
 }
 
-/// The keys that decide what the release takes at its desired size.
-fn at_desired(subject: &Subject, groups: &[&PodGroup], demand: &Demand) -> Vec<Key> {
+/// What decides how much the release takes at its desired size.
+fn at_desired(subject: &Subject, groups: &[&PodGroup], demand: &Demand) -> Vec<Site> {
     if demand.entry.starts_with("services.") {
-        return vec![
-            subject
-                .prediction
-                .head_service
-                .as_ref()
-                .map_or(Key::of("service.type"), |service| service.type_key.clone()),
-        ];
+        return subject.prediction.objects.service_type.iter().cloned().collect();
     }
     let count = |group: &PodGroup| {
-        let [replicas, floor] = ["replicas", "minReplicas"].map(|name| group.key.child(name));
-        let number = |key| subject.values.tree.at(key).and_then(|node| node.as_int());
-        (group.kind != Kind::Head).then(|| {
-            if number(&floor) > number(&replicas) { floor.clone() } else { replicas.clone() }
-        })
+        let [replicas, floor] = ["replicas", "minReplicas"].map(|name| group.site.child(name));
+        let number = |site: &Site| site.in_document().and_then(Node::as_int);
+        let deciding = if number(&floor) > number(&replicas) { floor } else { replicas };
+        matches!(group.kind, Kind::Worker | Kind::Operator).then_some(deciding)
     };
-    ranked(groups, demand, |counts| counts.desired)
-        .into_iter()
-        .flat_map(|group| count(group).into_iter().chain([group.key.child("resources")]))
-        .collect()
+    let ranked = ranked(groups, demand, |counts| counts.desired);
+    ranked.into_iter().flat_map(|group| count(group).into_iter().chain(resources(group))).collect()
 }
 
-fn blame(draft: &mut Draft, keys: Vec<Key>) {
-    for key in keys {
-        draft.at(&key).given(key);
+fn resources(group: &PodGroup) -> Option<Site> {
+    group.main_container().map(|(_, from)| from.resources_site().clone())
+}
+
+fn blame(draft: &mut Draft, sites: Vec<Site>) {
+    for site in sites {
+        draft.at(&site).given(site);
     }
 }

@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     for quota in subject.policy().quotas.into_iter().filter(|quota| quota.covers(&group.pod)) {
         for (container, from) in group.containers_with_own_resources() {
-            let lacking = quota.lacking(container);
+            let lacking = quota.lacking(&group.pod, container);
             let Some(&(side, resource)) = lacking.first() else { continue };
             let amounts =
                 all_of(lacking.iter().map(|(side, resource)| format!("{}.{resource}", side.key())));
@@ -26,15 +26,15 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 quota.name, container.name
             );
             let help = match &from.resources {
-                Some(key) => format!("set {amounts} in {key}"),
+                Some(site) => format!("set {amounts} in {site}"),
                 None => "upgrade the operator to 1.0.0 or later, or give the namespace a LimitRange with defaults".into(),
             };
             let draft = out
                 .error(group.refused(cause), help)
-                .at(from.amount_key(side, resource))
-                .at(from.resources_key())
+                .at(from.amount_site(side, resource))
+                .at(from.resources_site())
                 .at(&from.cause);
-            draft.given(from.resources_key());
+            draft.given(from.resources_site());
         }
     }
 }

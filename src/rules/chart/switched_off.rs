@@ -26,8 +26,8 @@ const SWITCHES: [(&str, &str, &str); 8] = [
     ("logging.sizeLimit", "logging.baseDir", "a folder, beside fileName"),
 ];
 
-fn check(subject: &Subject, out: &mut Drafts) {
-    let values = &subject.values;
+fn check(subject: &ChartSubject, out: &mut Drafts) {
+    let values = subject.values;
     for (part, switch, state) in SWITCHES.into_iter().filter(|_| !subject.release.is_stray()) {
         let is_meant = values
             .tree

@@ -1,3 +1,4 @@
+use crate::kube::Resources;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -10,23 +11,21 @@ pub const RULE: Rule = Rule {
         "worker:\n  resources:\n    limits: {memory: 32Gi}\nadditionalWorkerGroups:\n  spot: {replicas: 2}\n",
         "worker:\n  resources: &size\n    limits: {memory: 32Gi}\nadditionalWorkerGroups:\n  spot: {replicas: 2, resources: *size}\n",
     ),
-    check: Check::Cluster(check),
+    check: Check::Values(check),
 };
 
-fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let values = &subject.values;
+fn check(subject: &ChartSubject, out: &mut Drafts) {
+    let values = subject.values;
+    let Some(cluster) = values.cluster().filter(|_| !subject.release.is_stray()) else { return };
     let is_worker_sized = values.is_written(&Key::of("worker.resources"));
-    for group in cluster
-        .workers()
-        .iter()
-        .filter(|group| group.is_additional() && !subject.release.is_stray())
-    {
+    for group in cluster.workers.iter().filter(|group| group.is_additional()) {
         let key = group.key.child("resources");
-        let limits = all_of(
-            group.pod.resources.limits.iter().map(|(name, amount)| format!("{amount} {name}")),
-        );
+        let resources: Resources =
+            values.tree.at(&key).and_then(|node| node.read().ok()).unwrap_or_default();
+        let limits =
+            all_of(resources.limits.iter().map(|(name, amount)| format!("{amount} {name}")));
         let gets = match (limits.is_empty(), values.is_written(&key)) {
-            (true, _) if group.pod.resources.is_empty() => "no resources".to_owned(),
+            (true, _) if resources.is_empty() => "no resources".to_owned(),
             (false, false) if is_worker_sized => format!("the default of {limits}"),
             _ => continue,
         };

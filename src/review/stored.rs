@@ -1,0 +1,130 @@
+//! A Ray object in the one spelling that all its equals share, so that a live object and a manifest
+//! differ only where their authors do.
+
+use crate::catalog::shape::{Kind, Shape};
+use crate::finding::Origin;
+use crate::kube::Quantity;
+use crate::subject::Subject;
+use crate::yaml::{Entry, Node};
+
+/// What deployers, `kubectl` and the operator write into labels and annotations for themselves.
+const BOOKKEEPING: [&str; 7] = [
+    "argocd.argoproj.io/instance",
+    "argocd.argoproj.io/tracking-id",
+    "helm.toolkit.fluxcd.io/",
+    "kubectl.kubernetes.io/",
+    "kustomize.toolkit.fluxcd.io/name",
+    "meta.helm.sh/",
+    "ray.io/kuberay-version",
+];
+
+/// Maps that mean nothing when they are empty. Others, such as `emptyDir`, do.
+const IDLE_IF_EMPTY: [&str; 8] = [
+    "annotations",
+    "labels",
+    "limits",
+    "metadata",
+    "nodeSelector",
+    "rayStartParams",
+    "requests",
+    "spec",
+];
+
+/// Switches for which the operator's own update writes `false` as nothing.
+#[rustfmt::skip]
+const IDLE_IF_FALSE: [&str; 8] = [
+    "enableInTreeAutoscaling", "excludeHeadPodFromServeSvc", "hostIPC", "hostNetwork", "hostPID",
+    "readOnly", "shutdownAfterJobFinishes", "suspend",
+];
+
+/// With the CRD's defaults, and without what the server and the operator add. `None` for the
+/// operator's own release.
+pub(super) fn object(subject: &Subject) -> Option<Node> {
+    let workload = subject.workload.as_ref()?;
+    let node = workload.site.node()?;
+    let mut stored = changed(node, workload.kind.shape()).unwrap_or_else(|| node.clone());
+    stored.set(&crate::finding::Key::of("metadata"), authored(node.get("metadata")));
+    Some(stored)
+}
+
+fn authored(metadata: Option<&Node>) -> Node {
+    let own = |entry: &Entry| {
+        let node = match &*entry.name {
+            "name" | "generateName" => entry.node.clone(),
+            "labels" | "annotations" => {
+                let is_own =
+                    |entry: &&Entry| !BOOKKEEPING.iter().any(|start| entry.name.starts_with(start));
+                Node::map(
+                    entry.node.entries().iter().filter(is_own).cloned().collect(),
+                    Origin::Default,
+                )
+            }
+            _ => return None,
+        };
+        (!node.is_empty()).then(|| Entry { node, ..entry.clone() })
+    };
+    Node::map(
+        metadata.map_or(&[][..], Node::entries).iter().filter_map(own).collect(),
+        Origin::Default,
+    )
+}
+
+/// `None` where the node is in that spelling already, so that it stays shared.
+fn changed(node: &Node, shape: Shape) -> Option<Node> {
+    match shape.kind() {
+        Kind::Quantity => {
+            let amount: Quantity = node.as_str()?.parse().ok()?;
+            Some(Node::text(amount.to_string(), node.origin.clone()))
+        }
+        Kind::List => {
+            let item_shape = shape.item()?;
+            let new: Vec<_> = node.items().iter().map(|item| changed(item, item_shape)).collect();
+            new.iter().any(Option::is_some).then(|| {
+                let items = new
+                    .into_iter()
+                    .zip(node.items())
+                    .map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+                Node::list(items.collect(), node.origin.clone())
+            })
+        }
+        Kind::Map if node.is_map() => changed_map(node, shape),
+        _ => None,
+    }
+}
+
+fn changed_map(node: &Node, shape: Shape) -> Option<Node> {
+    let (mut entries, mut is_changed) = (Vec::new(), false);
+    for entry in node.entries() {
+        let new = shape.field(&entry.name).and_then(|field| changed(&entry.node, field));
+        let is_idle =
+            shape.is_closed() && is_idle(&entry.name, new.as_ref().unwrap_or(&entry.node), node);
+        is_changed |= is_idle || new.is_some();
+        entries.extend(
+            (!is_idle).then(|| Entry {
+                node: new.unwrap_or_else(|| entry.node.clone()),
+                ..entry.clone()
+            }),
+        );
+    }
+    for name in shape.names().filter(|name| node.get(name).is_none()) {
+        let default = shape.field(name).and_then(Shape::default).map(Node::of_json);
+        if let Some(default) = default.filter(|default| !default.is_empty()) {
+            entries.push(Entry::new(name.into(), Origin::Default, default));
+            is_changed = true;
+        }
+    }
+    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    is_changed.then(|| Node::map(entries, node.origin.clone()))
+}
+
+fn is_idle(name: &str, node: &Node, parent: &Node) -> bool {
+    match name {
+        // The autoscaler's notes, and a Service's status inside `headService`.
+        "scaleStrategy" | "status" => true,
+        "divisor" | "targetPort" => node.as_str() == Some("0"),
+        // A container's. Empty options replace the operator's own resources with none.
+        "resources" => node.is_empty() && parent.get("name").is_some(),
+        _ if node.is_map() => node.is_empty() && IDLE_IF_EMPTY.contains(&name),
+        _ => node.is_empty() || (node.as_bool() == Some(false) && IDLE_IF_FALSE.contains(&name)),
+    }
+}

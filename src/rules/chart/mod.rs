@@ -1,0 +1,8 @@
+//! What the charts' defaults do to values that do not expect them.
+
+mod group_unsized;
+mod switched_off;
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[&switched_off::RULE, &group_unsized::RULE];

@@ -1,0 +1,142 @@
+use crate::catalog::RayKind;
+use crate::kube::names::{DNS_1035_LABEL, DNS_LABEL, LABEL_VALUE, SUBDOMAIN};
+use crate::project::{Stated, is_placeholder};
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "invalid-name",
+    summary: "The name of a release, its namespace or its main object is refused",
+    reason: "From 1.4.0 the operator refuses a name that could not be a Service's, or is longer than \
+        53 characters for a RayCluster, 47 for a RayJob or RayService, and 36 for a RayCronJob. The \
+        API server accepts it, and no Pod appears. A chart's default name is the release's with \
+        `-kuberay` after it, cut at 63 characters. `generateName` adds five.",
+    example: Example::of(
+        "fullnameOverride: recommendation-ranking-offline-evaluation-europe-west-blue\n",
+        "fullnameOverride: ranking-evaluation-blue\n",
+    ),
+    check: Check::Any(check),
+};
+
+const LONGEST_RELEASE: usize = 53;
+const CHECKED_SINCE: Version = Version(1, 4, 0);
+
+/// The most characters that the operator takes, and the release that first counts them.
+fn limit(kind: RayKind) -> (usize, Version) {
+    match kind {
+        RayKind::Cluster => (53, CHECKED_SINCE),
+        RayKind::Job | RayKind::Service => (47, CHECKED_SINCE),
+        RayKind::CronJob => (36, Version(1, 7, 0)),
+    }
+}
+
+struct Refusal {
+    severity: Severity,
+    message: String,
+    help: String,
+}
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    let namespace = known(&subject.release.stated_namespace);
+    if let Some(Stated { text, origin }) =
+        namespace.filter(|stated| !DNS_LABEL.accepts(&stated.text))
+    {
+        let is_filled_later = subject.release.manifest.is_some() && text.contains('$');
+        if !is_filled_later {
+            out.error(
+                format!("\"{text}\" is not a namespace's name"),
+                format!("use {}", DNS_LABEL.rule),
+            )
+            .at_origin(origin);
+        }
+    }
+    match (subject.chart(), &subject.workload) {
+        (Some(chart), _) => of_chart(&chart, out),
+        (None, Some(workload)) => of_manifest(subject, &workload.metadata.site, out),
+        (None, None) => {}
+    }
+}
+
+fn known(stated: &Option<Stated>) -> Option<&Stated> {
+    stated.as_ref().filter(|stated| !is_placeholder(&stated.text))
+}
+
+fn of_manifest(subject: &Subject, metadata: &Site, out: &mut Drafts) {
+    let [name, prefix] = ["name", "generateName"].map(|field| metadata.child(field));
+    if subject.name().is_empty() {
+        let is_missed_whole = metadata.node().is_none() && metadata.is_partly_unknown();
+        if !is_missed_whole {
+            out.error(
+                "the API server will refuse this object: it has no name",
+                "set metadata.name",
+            )
+            .at(name)
+            .given(prefix);
+        }
+    } else if let Some(Refusal { severity, message, help }) = refusal(subject, "shorten it") {
+        out.add(severity, message, help).at(name).at(prefix);
+    }
+}
+
+fn of_chart(subject: &ChartSubject, out: &mut Drafts) {
+    let (release, identity) = (subject.release, &subject.values.identity);
+    let is_refused =
+        |name: &&Stated| !SUBDOMAIN.accepts(&name.text) || name.text.len() > LONGEST_RELEASE;
+    if let Some(Stated { text, origin }) = known(&release.stated_name).filter(is_refused) {
+        let help = format!("use up to {LONGEST_RELEASE} {}", SUBDOMAIN.rule);
+        out.error(format!("\"{text}\" is not a release name"), help).at_origin(origin);
+        return;
+    }
+    if is_placeholder(release.name()) || is_placeholder(subject.name()) {
+        return;
+    }
+    let [full, part] = ["fullnameOverride", "nameOverride"].map(Key::of);
+    let shorten = "shorten the release name, or set a shorter fullnameOverride";
+    if let Some(Refusal { severity, message, help }) = refusal(subject, shorten) {
+        let draft = out.add(severity, message, help);
+        match &release.stated_name {
+            _ if subject.values.tree.at(&full).is_some_and(|node| !node.is_empty()) => {
+                draft.at(full)
+            }
+            Some(stated) if !subject.values.is_written(&part) => {
+                draft.at_origin(&stated.origin).given(full)
+            }
+            _ => draft.at(part).given(full),
+        };
+    } else if identity.labels.contains_key("app.kubernetes.io/name")
+        && !LABEL_VALUE.accepts(&identity.name)
+    {
+        out.error(
+            format!("\"{}\" is not a label's value", identity.name),
+            format!("use {}", LABEL_VALUE.rule),
+        )
+        .at(part);
+    }
+}
+
+/// `shorten` is the help for a name that is too long.
+fn refusal(subject: &Subject, shorten: &str) -> Option<Refusal> {
+    let (name, kind) = (subject.name(), subject.workload.as_ref().map(|workload| workload.kind));
+    if !DNS_1035_LABEL.accepts(name) && !(name.len() > 63 && kind.is_some()) {
+        // Old operators mend a leading digit, and newer clusters allow it in a Service's name.
+        let severity = match (DNS_LABEL.accepts(name), kind) {
+            (false, _) | (true, Some(RayKind::CronJob)) => Severity::Error,
+            (true, Some(_)) => subject.refused_from(CHECKED_SINCE),
+            (true, None) => Severity::Warning,
+        };
+        let (message, help) = (
+            format!("the name {name} cannot name a Service"),
+            format!("use {}", DNS_1035_LABEL.rule),
+        );
+        return Some(Refusal { severity, message, help });
+    }
+    let (longest, since) = limit(kind?);
+    let message = format!(
+        "the name {name} has {} characters, and the operator takes at most {longest}",
+        name.len()
+    );
+    (name.len() > longest).then(|| Refusal {
+        severity: subject.refused_from(since),
+        message,
+        help: shorten.into(),
+    })
+}

@@ -1,0 +1,141 @@
+//! Takes a release through the waist: from its files to objects, and from those to Pods.
+
+mod inference;
+mod operator;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use crate::catalog::{Chart, RayKind, Version};
+use crate::chart;
+use crate::document::Document;
+use crate::finding::{Origin, Severity};
+use crate::object::{Object, Site};
+use crate::pods::Prediction;
+use crate::project::{Deployer, Policy, Release, Standing};
+use crate::values::{self, Resolved};
+use crate::workload::{Gate, Operator, Workload};
+use crate::yaml::Error;
+pub use inference::infer_operators;
+
+/// A release that could be read, and what will come of it.
+pub struct Subject<'a> {
+    pub release: &'a Release,
+    /// What its user wrote.
+    pub document: Arc<Document>,
+    /// What it puts into its namespace.
+    pub objects: Vec<Site>,
+    /// `None` for the operator's own release.
+    pub workload: Option<Workload>,
+    /// The one that reconciles the workload, or that the release installs.
+    pub operator: Operator,
+    /// Of the one that reconciles the workload, where it is named or found.
+    pub operator_values: Option<Resolved>,
+    pub prediction: Prediction,
+    values: Option<Resolved>,
+}
+
+/// A subject with what lies above the waist, for rules that are about the charts and Helm.
+pub struct ChartSubject<'a> {
+    subject: &'a Subject<'a>,
+    pub values: &'a Resolved,
+}
+
+impl<'a> Deref for ChartSubject<'a> {
+    type Target = Subject<'a>;
+
+    fn deref(&self) -> &Subject<'a> {
+        self.subject
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(release: &'a Release) -> Result<Self, Error> {
+        if let Standing::Unchecked(reason) = &release.standing {
+            return Err(reason.clone());
+        }
+        let (kind, document, objects, values) = match &release.manifest {
+            Some(manifest) => {
+                let document = Arc::new(Document::of_manifest(manifest));
+                let objects = vec![Object::of_document(&document).into()];
+                (Some(manifest.kind), document, objects, None)
+            }
+            None => {
+                let values = values::resolve(release)?;
+                let objects = chart::objects(&values).map_err(|failure| {
+                    Error::syntax(failure.cause, "report this as a bug", Origin::Default)
+                })?;
+                let kind = (values.chart.chart == Chart::RayCluster).then_some(RayKind::Cluster);
+                (kind, Arc::clone(&values.document), objects, Some(values))
+            }
+        };
+        let workload = kind
+            .zip(objects.first())
+            .map(|(kind, site)| Workload::read(kind, site.clone()))
+            .transpose()?;
+        let named = release.operator.as_ref().filter(|_| workload.is_some());
+        let operator_values = named.and_then(|operator| values::resolve(&operator.release).ok());
+        let operator =
+            match values.as_ref().and_then(|resolved| Some((resolved, resolved.operator()?))) {
+                Some((resolved, own)) => operator::installed(release, resolved, own)?,
+                None => operator::reconciling(release, operator_values.as_ref())?,
+            };
+        let policy = Policy::of(&release.policies, release.namespace());
+        let prediction = match &workload {
+            Some(workload) => Prediction::of_workload(workload, &operator, &policy),
+            None => Prediction::of_plain(&objects, release.namespace(), &policy)?,
+        };
+        Ok(Self {
+            release,
+            document,
+            objects,
+            workload,
+            operator,
+            operator_values,
+            prediction,
+            values,
+        })
+    }
+
+    /// `None` for a manifest.
+    pub fn chart(&self) -> Option<ChartSubject<'_>> {
+        Some(ChartSubject { subject: self, values: self.values.as_ref()? })
+    }
+
+    /// The name of its main object.
+    pub fn name(&self) -> &str {
+        let deployment = || self.prediction.groups.first().map(|group| &group.name);
+        self.workload
+            .as_ref()
+            .map(|workload| &workload.name)
+            .or_else(deployment)
+            .map_or("", String::as_str)
+    }
+
+    pub fn policy(&self) -> Policy<'_> {
+        Policy::of(&self.release.policies, self.release.namespace())
+    }
+
+    /// The severity of what operators refuse from `since`, and accept before it.
+    pub fn refused_from(&self, since: Version) -> Severity {
+        let is_sure = self.operator.version >= since && !self.operator.may_be_older;
+        if is_sure { Severity::Error } else { Severity::Warning }
+    }
+
+    /// The severity of what needs a feature gate; `None` where that is on.
+    pub fn refused_without(&self, gate: &str) -> Option<Severity> {
+        match self.operator.gate(gate) {
+            Gate::On => None,
+            Gate::Off => Some(Severity::Error),
+            Gate::OffUnlessSet => Some(Severity::Warning),
+        }
+    }
+}
+
+impl ChartSubject<'_> {
+    /// The severity of what goes wrong only where Helm deploys.
+    pub fn under_helm(&self) -> Severity {
+        let is_certain = self.release.deployer == Deployer::Helm && !self.release.is_approximate();
+        if is_certain { Severity::Error } else { Severity::Warning }
+    }
+}

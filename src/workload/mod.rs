@@ -1,0 +1,99 @@
+//! What an object of any of the four kinds asks of the operator, as typed views with their sites.
+//!
+//! `None` is unset. An unknown value reads as unset too, so a rule names the sites that it rests on.
+
+mod cluster;
+mod job;
+mod operator;
+mod options;
+mod service;
+mod template;
+
+use serde::Deserialize;
+
+use crate::catalog::RayKind;
+use crate::finding::Key;
+use crate::kube::{Metadata, given};
+use crate::object::{Site, View};
+use crate::yaml::Error;
+pub use cluster::{Cluster, Group, Scale};
+pub use job::{Job, Mode};
+pub use operator::{
+    Additions, Gate, INJECTION_SWITCH, Injection, InjectionSize, Operator, OperatorSettings,
+};
+pub use options::CollectorOptions;
+pub use service::{Service, Upgrade};
+pub use template::Template;
+
+#[derive(Debug)]
+pub struct Workload {
+    pub kind: RayKind,
+    /// The whole object.
+    pub site: Site,
+    pub metadata: View<Metadata>,
+    /// With an `x` for each character that is drawn at random.
+    pub name: String,
+    /// `None` where a RayJob borrows one, or the object lacks it.
+    pub cluster: Option<Cluster>,
+    /// A RayJob's spec, or a RayCronJob's template for one.
+    pub job: Option<Job>,
+    pub service: Option<Service>,
+    pub cron: Option<View<Cron>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Cron {
+    pub schedule: Option<String>,
+    pub time_zone: Option<String>,
+    pub suspend: bool,
+}
+
+const RANDOM: &str = "xxxxx";
+/// A RayCronJob names its RayJobs by the minutes since 1970.
+const MINUTES: &str = "00000000";
+
+impl Workload {
+    pub fn read(kind: RayKind, site: Site) -> Result<Self, Error> {
+        let (spec, metadata) = (site.child("spec"), site.child("metadata").view::<Metadata>()?);
+        let name = match (given(&metadata.name), given(&metadata.generate_name)) {
+            (None, Some(prefix)) => format!("{prefix}{RANDOM}"),
+            (name, _) => name.unwrap_or_default().to_owned(),
+        };
+        let at =
+            |key: Key| key.steps().iter().fold(site.clone(), |site, step| site.then(step.clone()));
+        let (job, cluster) = (kind.job_key().map(at), at(kind.cluster_key()));
+        let job_name =
+            if kind == RayKind::CronJob { format!("{name}-{MINUTES}") } else { name.clone() };
+        let cluster_name =
+            if kind == RayKind::Cluster { name.clone() } else { format!("{job_name}-{RANDOM}") };
+        // A RayCronJob passes none of its annotations on.
+        let owner = if kind == RayKind::CronJob { &spec } else { &metadata.site };
+        let has_cluster = cluster.node().is_some_and(|node| node.is_map());
+        let cluster =
+            has_cluster.then(|| Cluster::read(cluster, cluster_name, owner.child("annotations")));
+        Ok(Self {
+            kind,
+            name,
+            cluster: cluster.transpose()?,
+            job: job.map(|site| Job::read(site, job_name)).transpose()?,
+            service: (kind == RayKind::Service).then(|| Service::read(spec.clone())).transpose()?,
+            cron: (kind == RayKind::CronJob).then(|| spec.view()).transpose()?,
+            metadata,
+            site,
+        })
+    }
+
+    /// The cluster that the operator will make. A RayJob's selector wins over its own spec.
+    pub fn own_cluster(&self) -> Option<&Cluster> {
+        self.cluster.as_ref().filter(|_| !self.job.as_ref().is_some_and(Job::borrows_cluster))
+    }
+
+    /// Whether it has no Pods until someone, or a queue, resumes it.
+    pub fn is_suspended(&self) -> bool {
+        self.cluster.as_ref().is_some_and(|cluster| cluster.suspend)
+            || self.job.as_ref().is_some_and(|job| job.suspend)
+            || self.service.as_ref().is_some_and(|service| service.suspend)
+            || self.cron.as_ref().is_some_and(|cron| cron.suspend)
+    }
+}

@@ -1,0 +1,139 @@
+//! What is known of the operator that reconciles a workload.
+
+use crate::catalog::Version;
+use crate::kube::{Container, EnvVar, TextMap};
+use crate::object::{Site, View};
+use crate::project::is_placeholder;
+
+pub const INJECTION_SWITCH: &str = "ENABLE_INIT_CONTAINER_INJECTION";
+
+#[derive(Debug)]
+pub struct Operator {
+    pub version: Version,
+    /// Whether nothing says that it is as new as `version`.
+    pub may_be_older: bool,
+    /// `None` where no operator is named or found.
+    pub settings: Option<OperatorSettings>,
+}
+
+/// How an operator is set up. Its sites are in its own document.
+#[derive(Debug)]
+pub struct OperatorSettings {
+    pub env: View<Vec<EnvVar>>,
+    /// Each gate that is named, and whether it is on. `None` where the files do not settle them.
+    pub gates: Option<Vec<(String, bool)>>,
+    /// Empty for all namespaces. `None` where the files do not settle them.
+    pub watched: Option<Vec<String>>,
+    /// The places that limit the namespaces.
+    pub watch_sites: [Site; 2],
+    /// `None` where it runs without a configuration file.
+    pub additions: Option<Additions>,
+}
+
+/// What an operator's configuration file adds to Ray's Pods.
+#[derive(Debug)]
+pub struct Additions {
+    pub labels: View<TextMap>,
+    pub annotations: View<TextMap>,
+    pub head_sidecars: View<Vec<Container>>,
+    pub worker_sidecars: View<Vec<Container>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gate {
+    On,
+    Off,
+    /// Off by default, and the operator's values are not there to say.
+    OffUnlessSet,
+}
+
+/// The gates that are on by default, each from that release.
+const GATES_ON: [(&str, Version); 4] = [
+    ("RayClusterStatusConditions", Version(1, 3, 0)),
+    ("RayJobDeletionPolicy", Version(1, 6, 0)),
+    ("RayMultiHostIndexing", Version(1, 6, 0)),
+    ("RayServiceIncrementalUpgrade", Version(1, 7, 0)),
+];
+
+/// What `wait-gcs-ready` is like in the releases from `since`.
+pub struct Injection {
+    since: Version,
+    pub inherits_pull_policy: bool,
+    pub size: InjectionSize,
+    has_switch: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum InjectionSize {
+    None,
+    /// GPUs included.
+    AsRay,
+    /// 200m and 256Mi.
+    Fixed,
+}
+
+/// Newest first. Before the last, nothing is injected.
+const INJECTIONS: [Injection; 3] = [
+    Injection {
+        since: Version(1, 0, 0),
+        inherits_pull_policy: true,
+        size: InjectionSize::Fixed,
+        has_switch: true,
+    },
+    Injection {
+        since: Version(0, 5, 2),
+        inherits_pull_policy: true,
+        size: InjectionSize::AsRay,
+        has_switch: true,
+    },
+    Injection {
+        since: Version(0, 5, 0),
+        inherits_pull_policy: false,
+        size: InjectionSize::None,
+        has_switch: false,
+    },
+];
+
+impl Operator {
+    /// `None` where workers get no init container from the operator.
+    pub fn injection(&self) -> Option<&'static Injection> {
+        let injection = INJECTIONS.iter().find(|injection| injection.since <= self.version)?;
+        (!self.has_switched_off(INJECTION_SWITCH) || !injection.has_switch).then_some(injection)
+    }
+
+    /// Whether the switch is set to something that the files do not show.
+    pub fn is_injection_unknown(&self) -> bool {
+        self.variable(INJECTION_SWITCH)
+            .is_some_and(|switch| switch.value_from.is_some() || is_placeholder(switch.text()))
+    }
+
+    /// For a switch of its environment that is on unless it is `false`.
+    pub fn has_switched_off(&self, name: &str) -> bool {
+        self.variable(name).is_some_and(|switch| switch.text().eq_ignore_ascii_case("false"))
+    }
+
+    /// For a switch of its environment that is off unless it is `true`.
+    pub fn has_switched_on(&self, name: &str) -> bool {
+        self.variable(name).is_some_and(|switch| switch.text().eq_ignore_ascii_case("true"))
+    }
+
+    fn variable(&self, name: &str) -> Option<&EnvVar> {
+        self.settings.as_ref()?.env.iter().rfind(|variable| variable.name == name)
+    }
+
+    pub fn gate(&self, name: &str) -> Gate {
+        let is_beta = GATES_ON.iter().any(|&(gate, since)| gate == name && since <= self.version);
+        let Some(gates) = self.settings.as_ref().and_then(|settings| settings.gates.as_ref())
+        else {
+            return if is_beta { Gate::On } else { Gate::OffUnlessSet };
+        };
+        let state =
+            |name: &str| gates.iter().rfind(|(gate, _)| gate == name).map(|(_, is_on)| *is_on);
+        let of_stage = || state(if is_beta { "AllBeta" } else { "AllAlpha" });
+        if state(name).or_else(of_stage).unwrap_or(is_beta) { Gate::On } else { Gate::Off }
+    }
+
+    pub fn additions(&self) -> Option<&Additions> {
+        self.settings.as_ref()?.additions.as_ref()
+    }
+}
