@@ -6,6 +6,7 @@
 //! `time` on PATH.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
@@ -93,6 +94,42 @@ fn folder(root: &Path, name: &str, count: usize, text: fn(usize) -> String) -> J
         write(root.join(format!("{name}/{}/{n}.yaml", n / 20)), &text(n));
     }
     Job::new(&[&RAYCHART, &"check", &root.join(name)])
+}
+
+/// What a large repository holds beside YAML: scripts that deploy other charts, Terraform and code.
+fn repository(root: &Path, count: usize) -> Job {
+    let folder = root.join("repository");
+    for n in 0..count {
+        let lines = |line: &str| line.replace('N', &n.to_string()).repeat(20);
+        let (extension, text) = match n % 10 {
+            0 => (
+                "sh",
+                lines("echo \"step N\" | tee -a \"$LOG\"\n")
+                    + "helm upgrade --install web bitnami/nginx --set replicaCount=2\n",
+            ),
+            1 => ("tf", lines("resource \"aws_s3_bucket\" \"bN\" {\n  bucket = \"bN\"\n}\n")),
+            2 | 3 => ("py", lines("def step_N(array):\n    return sorted(array)\n")),
+            4 => ("json", format!("[{}0]", lines("{\"id\": N, \"name\": \"item\"},\n"))),
+            _ => ("yaml", unrelated(n)),
+        };
+        write(folder.join(format!("{}/{n}.{extension}", n / 20)), &text);
+    }
+    Job::new(&[&RAYCHART, &"check", &folder])
+}
+
+/// Runs a job with nothing on PATH but programs that leave a mark.
+fn starts_a_program(root: &Path, job: &Job) -> bool {
+    let (programs, mark) = (root.join("programs"), root.join("started"));
+    for name in ["git", "helm", "kubectl", "kustomize", "sh"] {
+        let path = write(programs.join(name), &format!("#!/bin/sh\n: > '{}'\n", mark.display()));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    Command::new(&job.0[0])
+        .args(&job.0[1..])
+        .env("PATH", programs)
+        .output()
+        .expect("the program starts");
+    mark.exists()
 }
 
 fn groups(count: usize, fields: &str) -> String {
@@ -183,9 +220,12 @@ fn main() -> ExitCode {
         folder(root, "hundred", 100, cluster_values),
         folder(root, "thousand", 1000, cluster_values),
     );
+    let mixed = repository(root, 10_000);
+    assert!(!starts_a_program(root, &mixed), "a check of unrelated files started another program");
     for (work, job) in [
         ("1,000 different values files", &thousand),
         ("10,000 unrelated YAML files", &folder(root, "unrelated", 10_000, unrelated)),
+        ("10,000 unrelated files, scripts among them", &mixed),
     ] {
         let [helm, ours] = medians(11, [&helms[0], job], Job::seconds);
         println!("| `check` of {work} | the time of {:.1} Helm runs |", ours / helm);

@@ -14,7 +14,7 @@ use crate::failure::{Failure, Result};
 use crate::files::{Files, write};
 use crate::finding::wording::all_of;
 use crate::finding::{Finding, Severity};
-use crate::project::{Release, Workspace};
+use crate::project::{ChartFolder, Release, Stated, Workspace};
 use crate::rules::input::{invalid_value, not_checked, unfilled_variable};
 use crate::rules::{Examined, Subject};
 use crate::subject::ChartSubject;
@@ -48,9 +48,9 @@ Examples:
 pub struct Template {
     /// The release name
     name: Option<String>,
-    /// ray-cluster or kuberay-operator, with any repository before it
-    #[arg(value_parser = flags::chart)]
-    chart: Chart,
+    /// ray-cluster or kuberay-operator, with any repository or folder before it
+    #[arg(value_parser = reference)]
+    chart: (Chart, PathBuf),
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -122,7 +122,7 @@ impl Render {
 impl Template {
     /// Like Helm, it reads no project file.
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        let Self { name, chart, output, values, site, .. } = self;
+        let Self { name, chart: (chart, folder), output, values, site, .. } = self;
         let workspace = Workspace::without_config(files);
         let flags = ReleaseFlags {
             chart: Some(chart),
@@ -131,8 +131,24 @@ impl Template {
             site,
             ..ReleaseFlags::default()
         };
-        output.render(&workspace, &select::one(&workspace, None, &flags)?, console)
+        let mut release = select::one(&workspace, None, &flags)?;
+        if let Some(copy) = ChartFolder::read(files, &files.absolute(&folder)) {
+            release.version = release.version.or(Stated::of(copy.chart.get("version")));
+            select::require_known(&release)?;
+            let unread = if copy.upstream() == Some(chart) {
+                "its values.yaml is not read"
+            } else {
+                "its templates are not KubeRay's, and are not read"
+            };
+            console
+                .remark(&format!("only the version is taken from {}; {unread}", folder.display()));
+        }
+        output.render(&workspace, &release, console)
     }
+}
+
+fn reference(text: &str) -> Result<(Chart, PathBuf), String> {
+    Ok((flags::chart(text)?, text.into()))
 }
 
 impl Output {

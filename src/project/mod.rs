@@ -24,6 +24,7 @@ mod tools;
 mod unread;
 mod workspace;
 
+pub use chart_folder::ChartFolder;
 pub use config::{Config, FILE_NAME, FORMAT_VERSION, RuleSetting, SCHEMA, SNAPSHOT_MARK};
 pub use discover::{Found, Purpose};
 pub use found_policies::FoundPolicies;

@@ -1,15 +1,13 @@
 //! `init`.
 
-use std::collections::HashSet;
-use std::path::Path;
+mod ids;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
 use super::{Console, Verdict, select};
-use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
-use crate::files::{Files, paths, write};
+use crate::files::{Files, write};
 use crate::finding::wording::{all_of, counted};
 use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Release, Stated, Workspace};
 use crate::yaml::emit;
@@ -40,31 +38,21 @@ impl Init {
                 .help("edit it, or remove it to start again"));
         }
         let workspace = Workspace { root: folder.to_owned(), ..Workspace::without_config(files) };
-        let (mut entries, mut taken) = (Map::new(), HashSet::new());
         let found = workspace.within(folder, &[])?;
+        let mut listed = Vec::new();
         for release in found.iter().filter(|release| !release.is_off()) {
-            let Some(file) = release.file() else {
-                continue;
-            };
-            let name = files.name(file);
-            let is_nested_alone = release.nest.is_some() && release.inputs.len() == 1;
-            if release.is_unchecked() || is_nested_alone {
-                console.say(&format!(
-                    "left out {name}: its values cannot be worked out from it alone"
-                ));
-                continue;
+            let Some(file) = release.file() else { continue };
+            match obstacle(release) {
+                Some(why) => console.say(&format!("left out {}: {why}", files.name(file))),
+                None => listed.push(release),
             }
-            let stem = release
-                .stated_name
-                .as_ref()
-                .map_or_else(|| stem(Path::new(&name), release.chart()), |name| slug(&name.text));
-            let id = (1..)
-                .map(|n| if n == 1 { stem.clone() } else { format!("{stem}-{n}") })
-                .find(|id| taken.insert(id.clone()))
-                .unwrap_or(stem);
+        }
+        let mut entries = Map::new();
+        for (id, release) in ids::of(folder, &listed).into_iter().zip(listed) {
+            let name = release.file().map(|file| files.name(file)).unwrap_or_default();
             let entry = if release.declared_in.is_some() || release.nest.is_some() {
-                let version =
-                    if release.manifest.is_none() { ", which keeps its own version" } else { "" };
+                let is_pinned = release.manifest.is_none() && release.recipe.is_none();
+                let version = if is_pinned { ", which keeps its own version" } else { "" };
                 console.say(&format!("{id}: {} from {name}{version}", release.kind()));
                 let has_several =
                     found.iter().filter(|other| other.file() == release.file()).count() > 1;
@@ -110,28 +98,12 @@ impl Init {
     }
 }
 
-/// A name from the file's, or from its folder's where that says nothing.
-fn stem(path: &Path, chart: Chart) -> String {
-    let name = paths::file_name(path).split('.').next().unwrap_or_default();
-    let words = slug(name.trim_start_matches("values").trim_end_matches("values"));
-    let is_generic = matches!(&*words, "" | "ray" | "chart" | "kustomization");
-    let candidates = [
-        (!is_generic).then(|| words.clone()),
-        Some(slug(paths::file_name(paths::folder_of(path)))),
-        Some(chart.name().to_owned()),
-    ];
-    candidates
-        .into_iter()
-        .flatten()
-        .find(|name| name.starts_with(|c: char| c.is_ascii_lowercase()))
-        .unwrap_or_default()
-}
-
-fn slug(text: &str) -> String {
-    let lower = crate::kube::names::cut(text, 40).to_lowercase();
-    lower
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-")
+/// Why listing a release would claim more than the files say.
+fn obstacle(release: &Release) -> Option<&'static str> {
+    if release.is_unchecked() || (release.nest.is_some() && release.inputs.len() == 1) {
+        Some("its values cannot be worked out from it alone")
+    } else {
+        (release.recipe.is_some() && release.is_stray())
+            .then_some("nothing says that it is deployed as it is")
+    }
 }
