@@ -31,11 +31,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::write(out.join(format!("{}.json", table.replace('/', "."))), rows.to_string())?;
     }
     fs::write(out.join("definitions.rs"), definitions()?)?;
-    // Relocating the binary would be a tenth of a render's time.
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|on| on.contains("crt-static"));
-    if env::var("TARGET")? == "x86_64-unknown-linux-gnu" && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
     Ok(())
 }
 
