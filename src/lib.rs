@@ -20,6 +20,7 @@ mod kube;
 mod object;
 mod pods;
 mod project;
+mod ray;
 mod report;
 mod review;
 mod rules;

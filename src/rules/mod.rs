@@ -1,19 +1,25 @@
 //! The rules, and the run of all of them on a release.
 
+mod advice;
+mod autoscaler;
 pub mod change;
 mod chart;
 mod cluster;
 mod draft;
+mod embedded;
 mod excerpt;
 mod helm;
 mod init;
 pub mod input;
+mod job;
 mod locate;
 mod operator;
 mod pod;
 mod policy;
 mod registry;
+mod serve;
 mod settle;
+mod start;
 
 use crate::finding::Finding;
 use crate::pods::PodGroup;

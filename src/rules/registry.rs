@@ -1,9 +1,12 @@
 //! Every rule, by section.
 
-use super::{Rule, change, chart, cluster, helm, init, input, operator, pod, policy};
+use super::{
+    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, job, operator, pod,
+    policy, serve, start,
+};
 
 /// Each with its title.
-pub const SECTIONS: [(&str, &[&Rule]); 9] = [
+pub const SECTIONS: [(&str, &[&Rule]); 14] = [
     ("Files and keys", input::RULES),
     ("The charts' defaults", chart::RULES),
     ("Differences from Helm", helm::RULES),
@@ -11,6 +14,11 @@ pub const SECTIONS: [(&str, &[&Rule]); 9] = [
     ("Pods", pod::RULES),
     ("Namespace policy", policy::RULES),
     ("The cluster", cluster::RULES),
+    ("Starting Ray", start::RULES),
+    ("The autoscaler", autoscaler::RULES),
+    ("Serve", serve::RULES),
+    ("Submitting a job", job::RULES),
+    ("Notes that a team can raise", advice::RULES),
     ("The operator", operator::RULES),
     ("Changes to a live release", change::RULES),
 ];

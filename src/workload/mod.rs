@@ -2,8 +2,10 @@
 //!
 //! `None` is unset. An unknown value reads as unset too, so a rule names the sites that it rests on.
 
+mod capacity;
 mod cluster;
 mod job;
+mod launch;
 mod operator;
 mod options;
 mod service;
@@ -16,8 +18,10 @@ use crate::finding::Key;
 use crate::kube::{Metadata, given};
 use crate::object::{Site, View};
 use crate::yaml::Error;
+pub use capacity::Capacity;
 pub use cluster::{Cluster, Group, Scale};
 pub use job::{Job, Mode};
+pub use launch::{Launch, OVERWRITE_ANNOTATION, START_VARIABLE, Starter};
 pub use operator::{
     Additions, Gate, INJECTION_SWITCH, Injection, InjectionSize, Operator, OperatorSettings,
 };

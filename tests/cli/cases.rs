@@ -57,3 +57,8 @@ fn project() {
 fn diff() {
     run_folder("diff");
 }
+
+#[test]
+fn ray() {
+    run_folder("ray");
+}

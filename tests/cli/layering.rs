@@ -6,7 +6,7 @@ use crate::support::{files_below, repository};
 
 #[rustfmt::skip]
 const ORDER: &[&str] = &[
-    "threads", "failure", "finding", "catalog", "grammar", "kube", "files", "yaml", "project", "document",
+    "threads", "failure", "finding", "catalog", "grammar", "kube", "files", "yaml", "ray", "project", "document",
     "object", "workload", "pods", "values", "chart", "subject", "rules", "fix", "review", "report",
     "commands",
 ];

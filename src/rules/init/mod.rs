@@ -1,5 +1,6 @@
 //! Init containers: their image, security context and resources, and who waits for the head.
 
+mod file_not_mounted;
 mod init_image_behind;
 mod init_inflates_pod;
 mod init_less_secure;
@@ -12,6 +13,7 @@ use super::Rule;
 
 pub const RULES: &[&Rule] = &[
     &init_image_behind::RULE,
+    &file_not_mounted::RULE,
     &init_less_secure::RULE,
     &init_without_resources::RULE,
     &init_inflates_pod::RULE,

@@ -1,7 +1,8 @@
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::catalog::Chart;
 use crate::catalog::shape::Shape;
+use crate::finding::Origin;
 use crate::rules::prelude::*;
 use crate::values::Resolved;
 use crate::yaml::Node;
@@ -11,7 +12,8 @@ pub const RULE: Rule = Rule {
     summary: "The chart does not read a key",
     reason: "Helm ignores a misspelt or misplaced key in silence, and deploys the default. The \
         help names the nearest key, or the place where this one belongs. An unknown key that sets \
-        nothing, or sits in a group that is switched off, is a note. Top-level keys that hold \
+        nothing, or sits in a group that is switched off, is a note, and keys that are left over from \
+        an old chart's defaults are one note for the file. Top-level keys that hold \
         anchors or start with `x-` are left alone.",
     example: Example::of("worker:\n  replica: 3\n", "worker:\n  replicas: 3\n"),
     check: Check::Values(check),
@@ -46,6 +48,7 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
 
 fn report(release: &Release, values: &Resolved, out: &mut Drafts) {
     let chart = values.chart.chart;
+    let mut left_overs: BTreeMap<String, Vec<(&Key, Origin)>> = BTreeMap::new();
     for key in values
         .ignored
         .iter()
@@ -53,19 +56,30 @@ fn report(release: &Release, values: &Resolved, out: &mut Drafts) {
         .map(|ignored| &ignored.key)
     {
         let node = values.written.at(key).cloned().unwrap_or_default();
-        let left_over = is_left_over(key, &node)
-            .then(|| "remove it: it is left over from an old chart".to_owned());
-        let is_idle = node.is_empty() || values.is_dormant(key) || left_over.is_some();
-        let advice = left_over.or_else(|| advice(chart, key, &node));
+        let origin =
+            values.written.entry_at(key).map(|entry| entry.origin.clone()).unwrap_or_default();
+        if is_left_over(key, &node) {
+            let file = origin.span().map(|span| span.source.name.clone()).unwrap_or_default();
+            left_overs.entry(file).or_default().push((key, origin));
+            continue;
+        }
+        let is_idle = node.is_empty() || values.is_dormant(key);
+        let advice = advice(chart, key, &node);
         let severity =
             if is_idle || release.is_approximate() { Severity::Note } else { Severity::Warning };
         let help =
             advice.unwrap_or_else(|| format!("remove it; raychart schema {chart} lists the keys"));
-        let origin =
-            values.written.entry_at(key).map(|entry| entry.origin.clone()).unwrap_or_default();
         out.add(severity, format!("{key} is ignored: {chart} has no such key"), help)
             .at(key)
             .at_origin(&origin);
+    }
+    for mut keys in left_overs.into_values() {
+        keys.sort_by_key(|(_, origin)| origin.span().map(|span| span.range().start));
+        let Some((first, origin)) = keys.first() else { continue };
+        let (is, it) = if keys.len() == 1 { ("is", "it") } else { ("are", "them") };
+        let names = all_of(keys.iter().map(|(key, _)| key));
+        let message = format!("{names} {is} left over from an old chart's defaults, and ignored");
+        out.note(message, format!("remove {it}")).at(*first).at_origin(origin);
     }
 }
 
@@ -74,7 +88,11 @@ fn is_left_over(key: &Key, node: &Node) -> bool {
     let says = |text| node.as_str() == Some(text);
     match key.to_string().as_str() {
         "head.groupName" | "head.type" => true,
-        "head.replicas" => says("1"),
+        "head.replicas" | "replicaCount" => says("1"),
+        "headServiceSuffix" => says("ray-operator.svc"),
+        "service.port" => says("8080"),
+        "service.headService" => node.is_empty(),
+        "ingress" => node.find_str("enabled") == Some("false"),
         "createCustomResource" => says("true"),
         "rbac" => node.find_str("create") == Some("true"),
         _ => key.name() == "type" && says("worker"),

@@ -1,4 +1,5 @@
 use crate::rules::prelude::*;
+use crate::workload::{OVERWRITE_ANNOTATION, START_VARIABLE, Starter};
 
 pub const RULE: Rule = Rule {
     name: "command-is-prefix",
@@ -15,50 +16,42 @@ pub const RULE: Rule = Rule {
     check: Check::Cluster(check),
 };
 
-const OVERWRITE: &str = "ray.io/overwrite-container-cmd";
-
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    for group in cluster.groups() {
-        let Some(ray) = group.ray() else { continue };
-        let words = [&ray.command[..], &ray.args].concat();
-        let line = words.join(" ");
-        let is_on = |annotations: &crate::kube::TextMap| {
-            annotations.get(OVERWRITE).is_some_and(|value| value.eq_ignore_ascii_case("true"))
-        };
-        let is_kept = line.contains("ray start")
-            || is_on(&cluster.annotations)
-            || is_on(&group.template.pod.annotations);
-        let overwrite = format!(
-            "set the annotation {OVERWRITE} to \"true\" and run $KUBERAY_GEN_RAY_START_CMD yourself"
-        );
-        let (message, help) = if line.is_empty() {
+    for group in
+        cluster.groups().filter(|group| super::sidecar_first::displaced(cluster, group).is_none())
+    {
+        let Some(ray) = group.ray().filter(|ray| !ray.command.is_empty() || !ray.args.is_empty())
+        else {
             continue;
-        } else if is_kept {
-            let has_params = !group.ray_start_params.is_empty()
-                && group.site.child("rayStartParams").is_written();
-            if !has_params || line.contains("KUBERAY_GEN_RAY_START_CMD") {
-                continue;
-            }
-            (
+        };
+        let (launch, words) = (cluster.launch(group), [&ray.command[..], &ray.args].concat());
+        let overwrite = format!(
+            "set the annotation {OVERWRITE_ANNOTATION} to \"true\" and run ${START_VARIABLE} yourself"
+        );
+        let is_lost = |name: &String| launch.starter == Starter::Hidden || !launch.start.has(name);
+        let has_lost_params = group.site.child("rayStartParams").is_written()
+            && group.ray_start_params.keys().any(is_lost);
+        let (message, help) = match launch.starter {
+            Starter::Own | Starter::Hidden if has_lost_params => (
                 "replaces the operator's, so rayStartParams are not applied",
-                "run $KUBERAY_GEN_RAY_START_CMD in it, or move the parameters into it".into(),
-            )
-        } else if loses_script(&words) {
-            (
+                format!("run ${START_VARIABLE} in it, or move the parameters into it"),
+            ),
+            Starter::Operator if loses_script(&words) => (
                 "is joined with spaces before ray start, so the shell's -c does not get its script",
                 format!("write the script alone, without a shell, or {overwrite}"),
-            )
-        } else if ["sleep infinity", "tail -f /dev/null"]
-            .iter()
-            .any(|endless| line.ends_with(endless))
-        {
-            ("runs before ray start and never ends", format!("remove it, or {overwrite}"))
-        } else {
-            continue;
+            ),
+            Starter::Operator if never_ends(&ray.command_line()) => {
+                ("runs before ray start and never ends", format!("remove it, or {overwrite}"))
+            }
+            _ => continue,
         };
         let site = group.ray_site().child(if ray.command.is_empty() { "args" } else { "command" });
         out.warning(format!("{site} {message}"), help).at(site);
     }
+}
+
+fn never_ends(line: &str) -> bool {
+    ["sleep infinity", "tail -f /dev/null"].iter().any(|endless| line.trim_end().ends_with(endless))
 }
 
 fn loses_script(words: &[String]) -> bool {

@@ -1,4 +1,4 @@
-use super::ray_version_of;
+use crate::ray::image::ray_version;
 
 use crate::rules::prelude::*;
 
@@ -29,7 +29,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         .map(|group| &group.site)
         .collect();
     if let Some(version) =
-        ray_version_of(&container.image).filter(|&version| version < TOLERANT && !bare.is_empty())
+        ray_version(&container.image).filter(|&version| version < TOLERANT && !bare.is_empty())
     {
         let message = format!(
             "the autoscaler of Ray {version} crashes where rayStartParams is absent, as in {}",

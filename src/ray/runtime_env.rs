@@ -1,0 +1,169 @@
+//! A runtime environment, as a job or a Serve application states it.
+
+use super::shape::Shape::{Any, Either, List, Map, Only, Text};
+use super::shape::{Field, Record, Shape, field, nullable, required, text};
+use super::{Fault, is_placeholder, validate};
+use crate::catalog::Version;
+use crate::finding::wording::{all_of, one_of};
+use crate::yaml::Node;
+
+/// The schemes of archives that each node downloads.
+const REMOTE: [&str; 7] = ["https", "http", "s3", "gs", "azure", "abfss", "file"];
+/// Those of Ray's own stores, and of a folder that is already on every node.
+const INTERNAL: [&str; 5] = ["gcs", "conda", "pip", "uv", "local"];
+const ARCHIVES: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar.xz"];
+
+const TEXTS: Shape = List(&Text);
+const BOOLEAN: Shape = Only(|node| node.as_bool().is_some(), "true or false");
+
+const FIELDS: &[Field] = &[
+    nullable("working_dir", Text),
+    nullable("py_modules", TEXTS),
+    nullable("py_executable", Any).since(43),
+    nullable("excludes", TEXTS),
+    nullable("env_vars", Either(&[Map(&Text), Only(Node::is_empty, "nothing")])),
+    nullable("pip", Either(&[TEXTS, Text, Shape::Record(&PIP)])),
+    nullable("uv", Either(&[TEXTS, Text, Shape::Record(&UV)])).since(40),
+    nullable("conda", Either(&[Map(&Any), Text])),
+    nullable("container", Any),
+    nullable("image_uri", Any),
+    nullable("config", Shape::Record(&CONFIG)),
+    nullable("java_jars", Any),
+    nullable("nsight", Any),
+    nullable("rocprof_sys", Any).since(48),
+    nullable("preload_modules", TEXTS).since(61),
+    nullable("worker_process_setup_hook", Any),
+    nullable("mpi", Any).gone(50),
+];
+
+const PIP: Record = Record::closed(
+    "pip",
+    &[
+        required("packages", Either(&[List(&Any), Text])),
+        field("pip_check", BOOLEAN),
+        field("pip_version", Text),
+        field("pip_install_options", TEXTS),
+    ],
+);
+
+const UV: Record = Record::closed(
+    "uv",
+    &[
+        required("packages", TEXTS),
+        field("uv_check", BOOLEAN),
+        field("uv_version", Text),
+        field("uv_pip_install_options", TEXTS),
+    ],
+);
+
+const CONFIG: Record = Record::open(
+    "config",
+    &[
+        field("setup_timeout_seconds", Only(is_limit, "a whole number above 0, or -1")),
+        field("eager_install", BOOLEAN),
+        nullable("log_files", TEXTS),
+    ],
+);
+
+const NOUN: &str = "a runtime environment";
+const OF_JOB: Record = Record::open(NOUN, FIELDS).checked(&[one_installer, image_alone, archives]);
+pub(super) const OF_SERVE: Record =
+    Record::open(NOUN, FIELDS).checked(&[one_installer, image_alone, archives, nothing_local]);
+
+pub fn faults(environment: &Node, ray: Option<Version>) -> Vec<Fault> {
+    validate::faults(&OF_JOB, environment, ray)
+}
+
+/// The folders of code that `ray job submit` uploads from where it runs, each with its key.
+pub fn uploads(environment: &Node) -> impl Iterator<Item = (&'static str, &Node)> {
+    code(environment)
+        .filter(|(_, _, place)| scheme(place).is_none())
+        .map(|(key, node, _)| (key, node))
+}
+
+/// The file of requirements that `ray job submit` reads where it runs, with its key.
+pub fn requirements_file(environment: &Node) -> Option<(&'static str, &Node)> {
+    let is_path = |node: &&Node| text(node).is_some_and(|path| !is_placeholder(path));
+    ["pip", "pip.packages", "uv"]
+        .into_iter()
+        .find_map(|key| Some((key, environment.find(key).filter(is_path)?)))
+}
+
+/// A positive count, or -1 for no limit.
+pub(super) fn is_limit(node: &Node) -> bool {
+    node.as_int().is_some_and(|limit| limit > 0 || limit == -1)
+}
+
+fn code(environment: &Node) -> impl Iterator<Item = (&'static str, &Node, &str)> {
+    let folder = environment.get("working_dir").map(|node| ("working_dir", node));
+    let modules = environment.find_items("py_modules").iter().map(|node| ("py_modules", node));
+    let all = folder.into_iter().chain(modules);
+    all.filter_map(|(key, node)| {
+        Some((key, node, text(node).filter(|place| !is_placeholder(place))?))
+    })
+}
+
+fn scheme(place: &str) -> Option<String> {
+    let (scheme, _) = place.split_once(':')?;
+    let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    is_scheme.then(|| scheme.to_lowercase())
+}
+
+fn one_installer(environment: &Node, faults: &mut Vec<Fault>) {
+    let given = |name| environment.entry(name).filter(|entry| !entry.node.is_null());
+    let installers: Vec<_> = ["conda", "pip", "uv"].into_iter().filter_map(given).collect();
+    if let [_, .., last] = installers[..] {
+        let cause = format!(
+            "{} cannot be used together",
+            all_of(installers.iter().map(|entry| &entry.name))
+        );
+        faults.push(Fault::refused(
+            last.origin.clone(),
+            cause,
+            "list all the packages under one of them",
+        ));
+    }
+}
+
+fn image_alone(environment: &Node, faults: &mut Vec<Fault>) {
+    let is_set = |name: &&str| environment.get(name).is_some_and(|node| !node.is_empty());
+    let Some(image) = ["container", "image_uri"].into_iter().find(is_set) else { return };
+    let mut set = environment.entries().iter().filter(|entry| !entry.node.is_null());
+    if let Some(other) = set.find(|entry| ![image, "config", "env_vars"].contains(&&*entry.name)) {
+        let cause = format!("{} cannot be used with {image}", other.name);
+        let help = "build it into the image; only env_vars and config may stand beside one";
+        faults.push(Fault::refused(other.origin.clone(), cause, help));
+    }
+}
+
+fn archives(environment: &Node, faults: &mut Vec<Fault>) {
+    for (key, node, place) in code(environment) {
+        let Some(scheme) = scheme(place).filter(|scheme| !INTERNAL.contains(&&**scheme)) else {
+            continue;
+        };
+        let path = place.split(['?', '#']).next().unwrap_or(place);
+        let is_wheel = key == "py_modules" && path.ends_with(".whl");
+        let (cause, help) = if !REMOTE.contains(&&*scheme) {
+            (
+                format!("{key} cannot be fetched over {scheme}"),
+                format!("write a URI that starts with {}", one_of(REMOTE)),
+            )
+        } else if !is_wheel && !ARCHIVES.iter().any(|ending| path.ends_with(ending)) {
+            (
+                format!("the URI in {key} is not that of an archive"),
+                "write the URI of a .zip file".into(),
+            )
+        } else {
+            continue;
+        };
+        faults.push(Fault::refused(node.origin.clone(), cause, help));
+    }
+}
+
+fn nothing_local(environment: &Node, faults: &mut Vec<Fault>) {
+    faults.extend(uploads(environment).map(|(key, node)| {
+        let help = "write the URI of a .zip file; for code in the image, remove it and set PYTHONPATH in env_vars";
+        Fault::refused(node.origin.clone(), format!("{key} takes a URI here, and is a local path"), help)
+    }));
+}

@@ -1,0 +1,200 @@
+//! The vocabulary in which Serve's config and a runtime environment are described.
+
+use super::Fault;
+use super::history::Lifetime;
+use crate::catalog::Version;
+use crate::finding::wording::one_of;
+use crate::yaml::{Node, Type};
+
+pub(super) enum Shape {
+    Any,
+    /// Text, and nothing that merely prints as text.
+    Text,
+    /// Text of Serve's, which took a number or a boolean too before [`STRICT`].
+    Name,
+    Flag,
+    Whole(Bound),
+    Number(Bound),
+    Choice(&'static [&'static str]),
+    List(&'static Shape),
+    /// With keys of the user's choosing.
+    Map(&'static Shape),
+    Record(&'static Record),
+    /// One for each of a scalar, a list and a map; or several scalars.
+    Either(&'static [Shape]),
+    /// What a test accepts, with its description.
+    Only(fn(&Node) -> bool, &'static str),
+}
+
+/// The first Serve to validate with pydantic 2, which neither cuts off a fraction nor makes text of
+/// a number.
+const STRICT: Version = Version(2, 55, 0);
+
+#[derive(Clone, Copy)]
+pub(super) enum Bound {
+    None,
+    From(u32),
+    AboveZero,
+    Between(u32, u32),
+}
+
+pub(super) struct Record {
+    /// For a message: "a deployment".
+    pub noun: &'static str,
+    pub fields: &'static [Field],
+    /// Whether an unknown key is refused. Otherwise it is dropped.
+    pub is_closed: bool,
+    /// What must hold between its fields.
+    pub checks: &'static [fn(&Node, &mut Vec<Fault>)],
+}
+
+pub(super) struct Field {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub lifetime: Lifetime,
+    pub presence: Presence,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Presence {
+    Required,
+    /// It may be absent, but not null.
+    Optional,
+    Nullable,
+}
+
+pub(super) const fn field(name: &'static str, shape: Shape) -> Field {
+    Field { name, shape, lifetime: Lifetime::ALWAYS, presence: Presence::Optional }
+}
+
+pub(super) const fn nullable(name: &'static str, shape: Shape) -> Field {
+    Field { presence: Presence::Nullable, ..field(name, shape) }
+}
+
+pub(super) const fn required(name: &'static str, shape: Shape) -> Field {
+    Field { presence: Presence::Required, ..field(name, shape) }
+}
+
+impl Field {
+    pub const fn since(mut self, minor: u64) -> Self {
+        self.lifetime.since = Some(minor);
+        self
+    }
+
+    pub const fn gone(mut self, minor: u64) -> Self {
+        self.lifetime.gone = Some(minor);
+        self
+    }
+
+    pub const fn now(mut self, successor: &'static str) -> Self {
+        self.lifetime.successor = Some(successor);
+        self
+    }
+}
+
+impl Record {
+    pub const fn open(noun: &'static str, fields: &'static [Field]) -> Self {
+        Self { noun, fields, is_closed: false, checks: &[] }
+    }
+
+    pub const fn closed(noun: &'static str, fields: &'static [Field]) -> Self {
+        Self { is_closed: true, ..Self::open(noun, fields) }
+    }
+
+    pub const fn checked(self, checks: &'static [fn(&Node, &mut Vec<Fault>)]) -> Self {
+        Self { checks, ..self }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&'static Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+/// A number as Serve reads one: quoted or not, and a boolean as 0 or 1.
+pub(super) fn number(node: &Node) -> Option<f64> {
+    let scalar = node.scalar()?;
+    match scalar.kind {
+        Type::Int(number) | Type::SetInt(number) => Some(number as f64),
+        Type::Float(number) => Some(number),
+        Type::Bool(flag) => Some(u8::from(flag).into()),
+        Type::Text => scalar.text.trim().parse().ok(),
+    }
+}
+
+/// Text that YAML read as text.
+pub(super) fn text(node: &Node) -> Option<&str> {
+    node.scalar().filter(|scalar| scalar.is_text()).map(|scalar| &*scalar.text)
+}
+
+impl Bound {
+    fn holds(self, number: f64) -> bool {
+        match self {
+            Self::None => true,
+            Self::From(least) => number >= least.into(),
+            Self::AboveZero => number > 0.0,
+            Self::Between(least, most) => (least.into()..=most.into()).contains(&number),
+        }
+    }
+
+    fn describe(self, noun: &str) -> String {
+        match self {
+            Self::None => noun.into(),
+            Self::From(least) => format!("{noun} from {least}"),
+            Self::AboveZero => format!("{noun} above 0"),
+            Self::Between(least, most) => format!("{noun} from {least} to {most}"),
+        }
+    }
+}
+
+impl Shape {
+    /// This shape or the alternative that the node is of, without a look inside a collection.
+    pub fn fitting(&self, node: &Node, ray: Option<Version>) -> Option<&Self> {
+        const FLAGS: [&str; 12] =
+            ["0", "1", "t", "f", "y", "n", "on", "off", "yes", "no", "true", "false"];
+        let is_strict = ray.is_some_and(|ray| ray >= STRICT);
+        let fits = match self {
+            Self::Any => true,
+            Self::Text => text(node).is_some(),
+            Self::Name => node.scalar().is_some_and(|scalar| scalar.is_text() || !is_strict),
+            Self::Flag => node
+                .scalar()
+                .is_some_and(|scalar| FLAGS.contains(&&*scalar.canonical().to_lowercase())),
+            Self::Whole(bound) => {
+                number(node).is_some_and(|n| bound.holds(n) && (n.fract() == 0.0 || !is_strict))
+            }
+            Self::Number(bound) => number(node).is_some_and(|number| bound.holds(number)),
+            Self::Choice(choices) => text(node).is_some_and(|text| choices.contains(&text)),
+            Self::List(_) => node.is_list(),
+            Self::Map(_) | Self::Record(_) => node.is_map(),
+            Self::Either(shapes) => {
+                return shapes.iter().find_map(|shape| shape.fitting(node, ray));
+            }
+            Self::Only(accepts, _) => accepts(node),
+        };
+        fits.then_some(self)
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Any => "a value".into(),
+            Self::Text | Self::Name => "text".into(),
+            Self::Flag => "true or false".into(),
+            Self::Whole(bound) => bound.describe("a whole number"),
+            Self::Number(bound) => bound.describe("a number"),
+            Self::Choice(choices) => one_of(*choices),
+            Self::List(_) => "a list".into(),
+            Self::Map(_) | Self::Record(_) => "a map".into(),
+            Self::Either(shapes) => one_of(shapes.iter().map(Self::describe)),
+            Self::Only(_, description) => (*description).into(),
+        }
+    }
+
+    /// The record that it is, or is a list of.
+    pub fn record(&self) -> Option<&'static Record> {
+        match self {
+            Self::Record(record) => Some(record),
+            Self::List(item) => item.record(),
+            _ => None,
+        }
+    }
+}

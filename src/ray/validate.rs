@@ -1,0 +1,222 @@
+//! Holds a config against its description, and says where a stray key belongs.
+
+use std::collections::VecDeque;
+
+use super::shape::{Field, Presence, Record, Shape, number};
+use super::{Fault, NEWEST, Outcome, is_placeholder};
+use crate::catalog::Version;
+use crate::finding::wording::nearest;
+use crate::finding::{Key, Origin};
+use crate::kube::Quantity;
+use crate::yaml::{Entry, Node, Scalar, Type, Value};
+
+pub(super) fn faults(root: &'static Record, config: &Node, ray: Option<Version>) -> Vec<Fault> {
+    let mut walk = Walk { ray, scopes: Vec::new(), faults: Vec::new(), misses: Vec::new() };
+    walk.record(root, config);
+    walk.faults
+}
+
+struct Walk {
+    ray: Option<Version>,
+    /// The records around the node in hand, outermost first.
+    scopes: Vec<&'static Record>,
+    faults: Vec<Fault>,
+    misses: Vec<Miss>,
+}
+
+/// A stray key that was meant for a field of the record at `depth`, or for something below it.
+struct Miss {
+    depth: usize,
+    field: &'static str,
+    fault: usize,
+}
+
+/// Where a stray key would be read.
+struct Home {
+    depth: usize,
+    /// From the record at `depth`.
+    path: Vec<&'static str>,
+}
+
+impl Walk {
+    fn value(&mut self, shape: &Shape, node: &Node, name: &str, name_origin: &Origin) {
+        if node.is_unknown() || node.as_str().is_some_and(is_placeholder) {
+            return;
+        }
+        match shape.fitting(node, self.ray) {
+            Some(Shape::List(item)) => {
+                let name = format!("an item of {name}");
+                node.items().iter().for_each(|node| self.value(item, node, &name, &node.origin));
+            }
+            Some(Shape::Map(inner)) => {
+                for entry in node.entries() {
+                    self.value(
+                        inner,
+                        &entry.node,
+                        &format!("{name}.{}", entry.name),
+                        &entry.origin,
+                    );
+                }
+            }
+            Some(Shape::Record(record)) => self.record(record, node),
+            Some(_) => {}
+            None => {
+                let origin = if node.scalar().is_some() { &node.origin } else { name_origin };
+                let cause =
+                    format!("{name} takes {}, and is {}", shape.describe(), found(shape, node));
+                self.faults.push(Fault::refused(origin.clone(), cause, retyped(shape, node)));
+            }
+        }
+    }
+
+    fn record(&mut self, record: &'static Record, node: &Node) {
+        let (depth, earlier_misses) = (self.scopes.len(), self.misses.len());
+        self.scopes.push(record);
+        for entry in node.entries() {
+            match record.field(&entry.name) {
+                Some(field) => self.field(record, field, entry),
+                None => self.stray(record, entry),
+            }
+        }
+        self.scopes.pop();
+        let is_missing = |field: &&Field| {
+            field.presence == Presence::Required && node.entry(field.name).is_none()
+        };
+        for field in record.fields.iter().filter(is_missing) {
+            // A required key that is misspelt or misplaced is one cause, though Ray says "missing".
+            let mut misses = self.misses.iter().skip(earlier_misses);
+            let miss = misses.find(|miss| (miss.depth, miss.field) == (depth, field.name));
+            match miss.and_then(|miss| self.faults.get_mut(miss.fault)) {
+                Some(fault) => fault.outcome = Outcome::Refused,
+                None => {
+                    let cause = format!("{} has no {}", record.noun, field.name);
+                    self.faults.push(Fault::refused(
+                        node.origin.clone(),
+                        cause,
+                        format!("add {}", field.name),
+                    ));
+                }
+            }
+        }
+        record.checks.iter().for_each(|check| check(node, &mut self.faults));
+    }
+
+    fn field(&mut self, record: &Record, field: &Field, entry: &Entry) {
+        if let Some(absence) = field.lifetime.absence(self.ray) {
+            let (outcome, cause) =
+                (absence.outcome(fate(record)), format!("{} {}", field.name, absence.clause));
+            self.faults.push(Fault::new(entry.origin.clone(), outcome, cause, absence.help));
+        } else if !(entry.node.is_null() && field.presence == Presence::Nullable) {
+            self.value(&field.shape, &entry.node, field.name, &entry.origin);
+        }
+    }
+
+    fn stray(&mut self, record: &'static Record, entry: &Entry) {
+        let (name, depth) = (&*entry.name, self.scopes.len().saturating_sub(1));
+        let is_scratch = name.starts_with(['_', '.']) || name.starts_with("x-");
+        if is_placeholder(name) || (is_scratch && !record.is_closed) {
+            return;
+        }
+        let slip = || {
+            let field =
+                record.field(nearest(name, record.fields.iter().map(|field| field.name))?)?;
+            Some(Home { depth, path: vec![self.spelling(field)] })
+        };
+        let Some(home) = self.home(name).or_else(slip) else {
+            let cause = format!("Ray {NEWEST} has no key {name} in {}", record.noun);
+            let help = "remove it, unless your Ray or a plugin reads it";
+            return self.faults.push(Fault::new(
+                entry.origin.clone(),
+                Outcome::Unfamiliar,
+                cause,
+                help,
+            ));
+        };
+        let path = home.path.iter().fold(Key::default(), |key, name| key.child(name));
+        let help = match self.scopes.get(home.depth).filter(|_| home.depth < depth) {
+            Some(outer) if path.to_string() == name => format!("move it up to {}", outer.noun),
+            Some(outer) => format!("move it up to {}, as {path}", outer.noun),
+            None if home.path.len() > 1 => format!("move it to {path}"),
+            None => format!("write {path}"),
+        };
+        let fault = self.faults.len();
+        self.misses.extend(home.path.first().map(|field| Miss { depth: home.depth, field, fault }));
+        let cause = format!("{} has no key {name}", record.noun);
+        self.faults.push(Fault::new(entry.origin.clone(), fate(record), cause, help));
+    }
+
+    /// The nearest field of that name in any case: in or below this record, then those around it.
+    fn home(&self, name: &str) -> Option<Home> {
+        let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+        let name = fold(name);
+        let below = |root: &'static Record| {
+            let mut pending = VecDeque::from([(Vec::new(), root)]);
+            while let Some((path, record)) = pending.pop_front() {
+                let to = |name| [&path[..], &[name]].concat();
+                if let Some(field) = record.fields.iter().find(|field| fold(field.name) == name) {
+                    return Some(to(self.spelling(field)));
+                }
+                pending.extend(
+                    record
+                        .fields
+                        .iter()
+                        .filter_map(|field| Some((to(field.name), field.shape.record()?))),
+                );
+            }
+            None
+        };
+        self.scopes
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(depth, record)| Some(Home { depth, path: below(record)? }))
+    }
+
+    fn spelling(&self, field: &Field) -> &'static str {
+        field
+            .lifetime
+            .successor
+            .filter(|_| field.lifetime.absence(self.ray).is_some())
+            .unwrap_or(field.name)
+    }
+}
+
+/// What becomes of a key that the record lacks.
+fn fate(record: &Record) -> Outcome {
+    if record.is_closed { Outcome::Refused } else { Outcome::Dropped }
+}
+
+/// A variable's value may be a credential, so text is not quoted back.
+fn found(shape: &Shape, node: &Node) -> String {
+    match (shape, node.as_bool()) {
+        (Shape::Text, Some(_)) => "a boolean".into(),
+        (Shape::Text, None) if node.scalar().is_some() => "a number".into(),
+        _ => node.describe(),
+    }
+}
+
+fn retyped(shape: &Shape, node: &Node) -> String {
+    let written = node.as_str();
+    let amount =
+        written.and_then(|text| text.parse::<Quantity>().ok()).filter(|_| number(node).is_none());
+    let typed = |text| {
+        Some(Node::new(Value::Scalar(Scalar::new(text, Type::of_plain(text)?)), Origin::Default))
+    };
+    let unquoted = written.and_then(typed);
+    let choice = |choices: &[&'static str]| nearest(written?, choices.iter().copied());
+    match (shape, amount) {
+        (Shape::Text | Shape::Name, _) if written.is_some() => "put the value in quotes".into(),
+        _ if unquoted.is_some_and(|node| shape.fitting(&node, None).is_some()) => {
+            "remove the quotes".into()
+        }
+        (Shape::Number(_), Some(amount)) if !amount.is_negative() => {
+            format!("write {}", amount.as_f64())
+        }
+        (Shape::Choice(choices), _) if let Some(choice) = choice(choices) => {
+            format!("write {choice}")
+        }
+        (Shape::List(_), _) if !node.is_null() => "start each item with a dash".into(),
+        _ if node.is_null() => "give it a value, or remove it".into(),
+        _ => format!("write {}", shape.describe()),
+    }
+}

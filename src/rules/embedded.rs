@@ -1,0 +1,52 @@
+//! What the rules about `serveConfigV2` and `runtimeEnvYAML` share.
+
+use super::draft::Draft;
+use super::prelude::*;
+use crate::finding::Origin;
+use crate::ray::{Fault, Outcome};
+use crate::workload::Capacity;
+use crate::yaml::{self, Node};
+
+/// YAML in a text, which the operator hands to Ray.
+pub(super) struct Embedded {
+    site: Site,
+    /// The first document, which is all that the operator reads.
+    pub node: Node,
+}
+
+impl Embedded {
+    /// `None` unless it is a mapping. The operator refuses anything else, and another rule says so.
+    pub fn at(site: Site) -> Option<Self> {
+        let documents = yaml::parse_embedded(site.node()?).ok()?;
+        Some(Self { node: documents.into_iter().next().filter(Node::is_map)?, site })
+    }
+
+    /// Puts a finding on a line inside the text. A variable elsewhere in the text does not silence it.
+    pub fn mark<'d>(&self, draft: &'d mut Draft, origin: &Origin) -> &'d mut Draft {
+        draft.at(&self.site).at_origin(origin).as_written()
+    }
+
+    /// `reader` is who reads the text, and `whole` what it refuses.
+    pub fn report(&self, faults: Vec<Fault>, reader: &str, whole: &str, out: &mut Drafts) {
+        for Fault { place, outcome, cause, help } in faults {
+            let draft = match outcome {
+                Outcome::Refused => {
+                    out.warning(format!("{reader} will refuse {whole}: {cause}"), help)
+                }
+                Outcome::Dropped => {
+                    out.warning(format!("{reader} will ignore a setting: {cause}"), help)
+                }
+                Outcome::Unfamiliar => {
+                    out.note(format!("{reader} may ignore a setting: {cause}"), help)
+                }
+            };
+            self.mark(draft, &place);
+        }
+    }
+}
+
+/// `None` where the workload borrows its cluster, or something unseen may add to it.
+pub(super) fn capacity<'a>(subject: &'a Subject) -> Option<Capacity<'a>> {
+    let is_whole = subject.release.layers.iter().all(|layer| layer.out_of_reach().is_none());
+    subject.workload.as_ref()?.own_cluster().filter(|_| is_whole)?.capacity()
+}

@@ -1,0 +1,86 @@
+use crate::kube::Pod;
+use crate::kube::image::Reference;
+use crate::pods::Kind;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    name: "submitter-pull-secrets",
+    summary: "The submitter has the head's image, and not its pull secrets",
+    reason: "The default submitter takes the head's image and nothing else, and a \
+        `submitterPodTemplate` inherits nothing. The cluster starts, and the submitter then waits \
+        in ImagePullBackOff while the RayJob shows Running. A ServiceAccount can supply the \
+        secrets, which raychart cannot see.",
+    example: super::example(
+        r#"apiVersion: ray.io/v1
+kind: RayJob
+metadata: {name: demo}
+spec:
+  entrypoint: python train.py
+  rayClusterSpec:
+    headGroupSpec:
+      template:
+        spec:
+          imagePullSecrets: [{name: registry-login}]
+          containers: [{name: ray, image: registry.example/train:4}]
+"#,
+        r#"apiVersion: ray.io/v1
+kind: RayJob
+metadata: {name: demo}
+spec:
+  entrypoint: python train.py
+  submitterPodTemplate:
+    spec:
+      restartPolicy: Never
+      imagePullSecrets: [{name: registry-login}]
+      containers: [{name: submit, image: registry.example/train:4}]
+  rayClusterSpec:
+    headGroupSpec:
+      template:
+        spec:
+          imagePullSecrets: [{name: registry-login}]
+          containers: [{name: ray, image: registry.example/train:4}]
+"#,
+    ),
+    check: Check::Pods(check),
+};
+
+fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+    let cluster = subject.workload.as_ref().and_then(|workload| workload.own_cluster());
+    let Some(head) = cluster.map(|cluster| &cluster.head).filter(|_| group.kind == Kind::Submitter)
+    else {
+        return;
+    };
+    let has_secrets =
+        |pod: &Pod| pod.image_pull_secrets.as_array().is_some_and(|secrets| !secrets.is_empty());
+    let Some((own, heads)) = group.pod.main_container().zip(head.ray()) else { return };
+    let [own_repository, heads_repository] =
+        [own, heads].map(|container| Reference::of(&container.image).repository);
+    let is_public = own_repository.trim_start_matches("docker.io/").starts_with("rayproject/");
+    let has_account = given(&group.pod.service_account_name).is_some()
+        && group.pod.service_account_name != head.template.pod.service_account_name;
+    if has_secrets(&head.template.pod)
+        && !has_secrets(&group.pod)
+        && own_repository == heads_repository
+        && !is_public
+        && !has_account
+    {
+        let secrets = group.spec.child("imagePullSecrets");
+        let help = match group.site.node() {
+            Some(_) => format!("repeat them in {secrets}"),
+            None => format!(
+                "add a {} with the same imagePullSecrets, image and restartPolicy: Never",
+                group.site
+            ),
+        };
+        out.warning(
+            format!(
+                "the submitter may fail to pull {}: it does not get the head's imagePullSecrets",
+                own.image
+            ),
+            help,
+        )
+        .at(&group.spec)
+        .at(head.template.spec.child("imagePullSecrets"))
+        .given(secrets);
+    }
+}

@@ -1,0 +1,106 @@
+use crate::kube::Container;
+use crate::kube::image::Reference;
+use crate::ray::image;
+use crate::rules::prelude::*;
+use crate::workload::Starter;
+
+pub const RULE: Rule = Rule {
+    name: "sidecar-first",
+    summary: "A sidecar stands in the Ray container's place",
+    reason: "The operator takes the first container of a template for Ray's, whatever its name, and \
+        runs `ray start` in it. Which container was meant is inferred from the names and images.",
+    example: Example::of(
+        r#"apiVersion: ray.io/v1
+kind: RayCluster
+metadata: {name: demo}
+spec:
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - {name: logs, image: fluent/fluent-bit:3.2.2}
+          - {name: ray-head, image: rayproject/ray:2.52.0}
+"#,
+        r#"apiVersion: ray.io/v1
+kind: RayCluster
+metadata: {name: demo}
+spec:
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - {name: ray-head, image: rayproject/ray:2.52.0}
+          - {name: logs, image: fluent/fluent-bit:3.2.2}
+"#,
+    )
+    .in_file("raycluster.yaml", "check raycluster.yaml"),
+    check: Check::Cluster(check),
+};
+
+/// Parts of the names of images that hold no Ray.
+const SIDECAR_IMAGES: [&str; 14] = [
+    "nginx",
+    "envoy",
+    "proxy",
+    "fluent",
+    "busybox",
+    "alpine",
+    "redis",
+    "otel",
+    "opentelemetry",
+    "promtail",
+    "vector",
+    "filebeat",
+    "exporter",
+    "datadog",
+];
+
+fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    for group in cluster.groups() {
+        if let Some((first, meant)) = group.ray().zip(displaced(cluster, group)) {
+            let message = format!(
+                "the operator will run ray start in {}, the first container, and not in {}",
+                first.name, meant.name
+            );
+            let site = group.ray_site();
+            out.warning(message, format!("list {} first", meant.name))
+                .at(site.child("name"))
+                .at(site);
+        }
+    }
+}
+
+/// The container that was meant to run Ray, if it is not the first.
+pub(super) fn displaced<'a>(cluster: &Cluster, group: &'a Group) -> Option<&'a Container> {
+    let mut containers =
+        group.template.pod.containers.iter().filter(|container| !container.is_init).peekable();
+    let first = containers.next().filter(|_| containers.peek().is_some())?;
+    let runs_ray_elsewhere = |container: &Container| {
+        let is_alone = |group: &&Group| {
+            group.template.pod.containers.iter().filter(|it| !it.is_init).count() == 1
+        };
+        let mut others = cluster.groups().filter(is_alone).filter_map(Group::ray);
+        others.any(|other| repository(other) == repository(container))
+    };
+    let has_ray =
+        |container: &Container| image::is_rays(&container.image) || runs_ray_elsewhere(container);
+    let is_named_so = |container: &Container| {
+        matches!(&*container.name, "ray" | "head" | "worker" | "ray-head" | "ray-worker")
+    };
+    if is_named_so(first) || has_ray(first) || cluster.launch(group).starter != Starter::Operator {
+        return None;
+    }
+    let name = repository(first).rsplit('/').next().unwrap_or_default();
+    let is_sidecar = SIDECAR_IMAGES.iter().any(|part| name.contains(part));
+    // A container with Ray's image and a command of its own may be a helper beside the team's image.
+    let is_meant = |container: &&Container| {
+        let is_idle = container.command.is_empty() && container.args.is_empty();
+        repository(container) != repository(first)
+            && (is_named_so(container) || (has_ray(container) && (is_idle || is_sidecar)))
+    };
+    containers.find(is_meant)
+}
+
+fn repository(container: &Container) -> &str {
+    Reference::of(&container.image).repository
+}

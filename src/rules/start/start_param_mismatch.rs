@@ -1,0 +1,117 @@
+use crate::kube::{Container, Quantity, Side};
+use crate::pods::{DEFAULT_PORTS, HeadService};
+use crate::rules::prelude::*;
+use crate::workload::{Launch, Starter};
+
+pub const RULE: Rule = Rule {
+    name: "start-param-mismatch",
+    summary: "A start parameter is at odds with the container's resources or ports",
+    reason: "A start parameter beats what the operator derives from the container. Ray then \
+        schedules work onto GPUs, CPUs or memory that the container does not have. A port must be \
+        moved on both sides: the parameter says where Ray listens, and the container's `ports` say \
+        where the head's Service and Prometheus look for it.",
+    example: Example::of(
+        "worker:\n  rayStartParams: {num-gpus: 1}\n",
+        "worker:\n  resources:\n    limits: {nvidia.com/gpu: 1}\n",
+    ),
+    check: Check::Cluster(check),
+};
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    for launch in cluster.launches() {
+        let Some(ray) = launch.group().ray() else { continue };
+        resources(&launch, ray, out);
+        let service = subject.prediction.head_service.as_ref().filter(|_| launch.group().is_head());
+        for (name, usual, option) in DEFAULT_PORTS {
+            if let Some(option) = option.filter(|_| service.is_some() || name == "metrics") {
+                port(&launch, Listener { name, usual, option }, service, out);
+            }
+        }
+    }
+}
+
+fn resources(launch: &Launch, ray: &Container, out: &mut Drafts) {
+    let limit = |name| ray.resources.get(Side::Limits, name);
+    let is_gpu = |name: &&String| name.contains("gpu") || name.contains("/mig-");
+    let gpus = ray.resources.limits.keys().filter(is_gpu).filter_map(|name| limit(name));
+    let gpus = gpus.fold(Quantity::default(), |sum, count| sum + count);
+    let claims = &launch.group().template.pod.resource_claims;
+    let has_claims = claims.as_array().is_some_and(|claims| !claims.is_empty());
+    // The operator itself rounds CPUs up.
+    let cpus = limit("cpu").map(|cpus| Quantity::whole(cpus.as_f64().ceil() as u64));
+    let ceilings = [
+        ("num-gpus", "GPU", Some(gpus).filter(|_| !has_claims)),
+        ("num-cpus", "CPU", cpus),
+        ("memory", "memory", limit("memory")),
+        ("object-store-memory", "memory", limit("memory")),
+    ];
+    for (option, what, ceiling) in ceilings {
+        let Some((told, ceiling)) = launch.start.number(option).zip(ceiling) else { continue };
+        if Quantity::whole(told) > ceiling {
+            let limits = launch.group().ray_site().join("resources.limits");
+            let has = if ceiling.is_zero() {
+                format!("no {what} limit")
+            } else {
+                format!("a {what} limit of {ceiling}")
+            };
+            let message =
+                format!("{} is {told}, and the container has {has}", named(launch, option));
+            let help = format!("raise the limit in {limits}, or remove the parameter");
+            out.warning(message, help).at(launch.site(option)).given(limits);
+        }
+    }
+}
+
+/// One of Ray's servers: its port's name and usual number, and the option that moves it.
+struct Listener {
+    name: &'static str,
+    usual: u32,
+    option: &'static str,
+}
+
+fn port(launch: &Launch, listener: Listener, service: Option<&HeadService>, out: &mut Drafts) {
+    let (group, Listener { name, usual, option }) = (launch.group(), listener);
+    let Some(listens) = launch.port(option).and_then(|port| u32::try_from(port).ok()) else {
+        return;
+    };
+    let declared = group.port(name);
+    let expected = declared.as_ref().map_or(usual, |&(_, port)| port);
+    let mut sidecars =
+        group.template.pod.containers.iter().filter(|container| !container.is_init).skip(1);
+    let is_proxied =
+        sidecars.any(|sidecar| sidecar.ports.iter().any(|port| port.container_port == expected));
+    if listens == expected || is_proxied || launch.start.is_contested(option) {
+        return;
+    }
+    let (ports, is_moved) = (group.ray_site().child("ports"), listens != usual);
+    let moved = format!("{} is {listens}", named(launch, option));
+    let entry = format!("{{name: {name}, containerPort: {listens}}}");
+    let draft = match (declared, service) {
+        (Some((site, _)), _) if !is_moved => {
+            let message = format!("the port {name} is {expected}, and Ray listens on {listens}");
+            out.warning(
+                message,
+                format!("write {listens}, or set the start parameter {option} to \"{expected}\""),
+            )
+            .at(site)
+        }
+        (_, Some(service)) if service.has_port(listens) => return,
+        (_, Some(_)) => out.warning(
+            format!("{moved}, which the head's Service does not list"),
+            format!("list {entry} in {ports}, beside the head's other ports"),
+        ),
+        (_, None) => out.warning(
+            format!("{moved}, and the Pod's port {name}, which Prometheus reads, is {expected}"),
+            format!("list {entry} in {ports}"),
+        ),
+    };
+    draft.at(launch.site(option)).given(ports);
+}
+
+fn named(launch: &Launch, option: &str) -> String {
+    if launch.starter == Starter::Own {
+        format!("--{option}")
+    } else {
+        launch.site(option).to_string()
+    }
+}

@@ -1,0 +1,72 @@
+use crate::ray::{Fault, Outcome};
+use crate::rules::prelude::*;
+use crate::workload::{Launch, Starter};
+use crate::yaml::emit;
+
+pub const RULE: Rule = Rule {
+    name: "start-param-syntax",
+    summary: "ray start does not take a start parameter as it is written",
+    reason: "`ray start` exits on a flag that it does not have, on a fraction or a unit where it \
+        takes a whole number, and on a flag of the head's in a worker. The operator puts \
+        `--name=value` into a shell command without quoting it, so JSON and anything with a space \
+        need quotes of their own. From 1.5.0 the operator refuses `labels` outright. A flag that is \
+        like none that raychart knows is a note, since a newer Ray may have it.",
+    example: Example::of(
+        r#"worker:
+  rayStartParams:
+    num-cpus: 750m
+    resources: '{"licence": 2}'
+"#,
+        r#"worker:
+  rayStartParams:
+    num-cpus: "1"
+    resources: '"{\"licence\": 2}"'
+"#,
+    ),
+    check: Check::Cluster(check),
+};
+
+fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    for launch in cluster.launches() {
+        labels(subject, launch.group(), out);
+        options(&launch, out);
+    }
+}
+
+const LABELS_REFUSED_SINCE: Version = Version(1, 5, 0);
+
+fn labels(subject: &Subject, group: &Group, out: &mut Drafts) {
+    if let Some((site, _)) = group.start_param("labels")
+        && subject.operator.version >= LABELS_REFUSED_SINCE
+    {
+        let message =
+            "the operator will refuse this cluster: labels is not allowed in rayStartParams";
+        let help = "remove it, or pass a file of labels with labels-file";
+        out.add(subject.refused_from(LABELS_REFUSED_SINCE), message, help).at_name(site);
+    }
+}
+
+fn options(launch: &Launch, out: &mut Drafts) {
+    let group = launch.group();
+    let faults: Vec<_> = launch.start.faults(group.ray_version()).collect();
+    for Fault { place, outcome, cause, help } in &faults {
+        let draft = match outcome {
+            Outcome::Unfamiliar => out.note(format!("ray start may exit: {cause}"), help),
+            _ => out.warning(format!("ray start will exit: {cause}"), help),
+        };
+        if launch.starter == Starter::Own || launch.start.is_misvalued(place) {
+            draft.at(launch.site(place));
+        } else {
+            draft.at_name(launch.site(place));
+        }
+    }
+    let is_new = |name: &&str| *name != "labels" && faults.iter().all(|fault| fault.place != *name);
+    for (site, value) in
+        launch.start.mangled().filter(is_new).filter_map(|name| group.start_param(name))
+    {
+        let help =
+            format!("write '{}'", emit::quoted(&value.replace("\\\"", "\"")).replace('\'', "''"));
+        out.warning(format!("the shell will take {site} apart, and ray start will exit"), help)
+            .at(site);
+    }
+}

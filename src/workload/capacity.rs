@@ -1,0 +1,86 @@
+//! What a cluster can hold once it has grown as far as it may.
+
+use super::{Cluster, Group};
+use crate::ray::{Demand, Supply};
+
+/// Enough for a message to show the pattern.
+const MOST_NAMED: usize = 4;
+
+pub struct Capacity<'a>(Vec<Pool<'a>>);
+
+struct Pool<'a> {
+    group: &'a Group,
+    supply: Supply,
+    /// At the ceiling. One that the files do not show is as large as can be.
+    pods: u64,
+}
+
+impl Cluster {
+    /// `None` where a whole group is not in sight.
+    pub fn capacity(&self) -> Option<Capacity<'_>> {
+        let groups = self.site.child("workerGroupSpecs");
+        if groups.node().is_some_and(|list| list.is_unknown()) {
+            return None;
+        }
+        let may_scale =
+            self.is_autoscaled() || self.site.child("enableInTreeAutoscaling").is_partly_unknown();
+        let pods = |group: &Group| {
+            let counts = ["replicas", "minReplicas", "maxReplicas", "numOfHosts"];
+            match group.scale {
+                None => 1,
+                Some(_)
+                    if counts.iter().any(|count| group.site.child(count).is_partly_unknown()) =>
+                {
+                    u64::MAX
+                }
+                Some(_) if group.suspend => 0,
+                Some(scale) => {
+                    u64::from(if may_scale { scale.max() } else { scale.clamped() })
+                        * u64::from(scale.hosts())
+                }
+            }
+        };
+        let pool = |group| Pool { group, supply: self.launch(group).supply(), pods: pods(group) };
+        Some(Capacity(self.groups().map(pool).collect()))
+    }
+}
+
+impl Capacity<'_> {
+    /// Whether the Pod of any group is large enough, even of a group that has none.
+    pub fn has_pod_for(&self, demand: &Demand) -> bool {
+        self.0.iter().any(|pool| pool.supply.holds(demand) != Some(0))
+    }
+
+    /// How many times the demand fits, with at most `per_pod` in one Pod.
+    pub fn holds(&self, demand: &Demand, per_pod: Option<u64>) -> u64 {
+        let in_pool = |pool: &Pool| {
+            let each = pool.supply.holds(demand).into_iter().chain(per_pod).min();
+            each.unwrap_or(u64::MAX).saturating_mul(pool.pods)
+        };
+        self.0.iter().map(in_pool).fold(0, u64::saturating_add)
+    }
+
+    /// All its Pods as one, for the resources in a demand.
+    pub fn pooled(&self, demand: &Demand) -> Supply {
+        Supply::pooled(self.0.iter().map(|pool| (&pool.supply, pool.pods)), demand)
+    }
+
+    /// For a message: "the head has no GPU; group gpu has 1 GPU".
+    pub fn describe(&self, demand: &Demand) -> String {
+        let named =
+            self.0.iter().take(MOST_NAMED).map(|pool| {
+                format!("{} has {}", pool.group.subject(), pool.supply.describe(demand))
+            });
+        named
+            .chain((self.0.len() > MOST_NAMED).then(|| "and so on".to_owned()))
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
+
+impl Group {
+    /// For a message: "the head", "group gpu".
+    pub fn subject(&self) -> String {
+        if self.is_head() { "the head".into() } else { format!("group {}", self.name) }
+    }
+}
