@@ -9,10 +9,10 @@ jobs:
     strategy:
       matrix:
         include:
-          - {runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
-          - {runner: macos-latest, target: aarch64-apple-darwin}
-          - {runner: macos-latest, target: x86_64-apple-darwin}
+          - {runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu}
+          - {runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu}
+          - {runner: macos-15, target: aarch64-apple-darwin}
+          - {runner: macos-15-intel, target: x86_64-apple-darwin}
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
@@ -20,13 +20,19 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: rustup update stable && rustup target add "$TARGET"
-      - run: cargo build --release --locked --target "$TARGET"
-      - run: tar -czf "raychart-$TARGET.tar.gz" LICENSE README.md -C "target/$TARGET/release" raychart
+      - name: The tag is the version, under which installers look for the release
+        run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: rustup update stable && pip install 'maturin>=1.9,<2' wheel
+      - run: packaging/build.sh "$TARGET"
+      - name: The wheel installs and renders
+        run: pip install target/packages/*.whl && raychart render examples/team/base.yaml
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: raychart-*.tar.gz
+          path: target/packages
   publish:
     needs: build
     runs-on: ubuntu-latest
@@ -34,9 +40,7 @@ jobs:
       contents: write
     steps:
       - uses: actions/download-artifact@v4
-        with:
-          merge-multiple: true
-      - run: sha256sum raychart-*.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes raychart-*.tar.gz SHA256SUMS
+      - run: cat ./*/SHA256SUMS >SHA256SUMS && mv ./*/raychart-* . && sha256sum --check SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes raychart-* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
