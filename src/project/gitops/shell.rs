@@ -19,6 +19,7 @@ pub(super) struct Command {
     /// How many subshells it is in.
     pub depth: usize,
     pub starts_line: bool,
+    awaits_document: bool,
 }
 
 #[derive(Debug)]
@@ -29,21 +30,21 @@ pub(super) struct HereDocument {
 
 pub(super) fn commands(text: &str, is_makefile: bool) -> Vec<Command> {
     let first = Command { starts_line: true, ..Command::default() };
-    let mut splitter = Splitter { text, is_makefile, at: 0, current: first, done: Vec::new() };
-    splitter.split();
-    splitter.done
+    Splitter { text, is_makefile, is_inner: false, at: 0, current: first, done: Vec::new() }.split()
 }
 
 struct Splitter<'a> {
     text: &'a str,
     is_makefile: bool,
+    /// Whether this is the text of a `$(...)`.
+    is_inner: bool,
     at: usize,
     current: Command,
     done: Vec<Command>,
 }
 
 impl<'a> Splitter<'a> {
-    fn split(&mut self) {
+    fn split(mut self) -> Vec<Command> {
         // The commands of this line whose here-documents follow it, each with its closing word.
         let mut awaited: Vec<(usize, Word)> = Vec::new();
         while let Some(next) = self.blanks().chars().next() {
@@ -56,6 +57,7 @@ impl<'a> Splitter<'a> {
             } else if self.take("<<<") {
                 self.word();
             } else if self.take("<<-") || self.take("<<") {
+                self.current.awaits_document = true;
                 awaited.push((self.done.len(), self.word()));
             } else if [">>", ">&", "&>", ">"].iter().any(|operator| self.take(operator)) {
                 let output = self.word();
@@ -74,6 +76,7 @@ impl<'a> Splitter<'a> {
             }
         }
         self.end_command();
+        self.done
     }
 
     fn end_command(&mut self) {
@@ -91,7 +94,10 @@ impl<'a> Splitter<'a> {
             return;
         }
         let is_expanded = end.range.len() == end.text.len();
-        if let Some(command) = self.done.get_mut(command) {
+        // The commands inside its words come before it.
+        if let Some(command) = self.done.iter_mut().skip(command).find(|done| done.awaits_document)
+        {
+            command.awaits_document = false;
             command.here_document =
                 Some(HereDocument { range: self.at..self.at + length, is_expanded });
         }
@@ -148,6 +154,12 @@ impl<'a> Splitter<'a> {
             _ => return None,
         };
         self.at += rest.len() - written.len() + length;
+        if written.starts_with("$(") && !is_makes && !self.is_inner {
+            let current = Command { depth: self.current.depth + 1, ..Command::default() };
+            let (text, at) = (&self.text[..self.at - 1], self.at - length + 2);
+            let inner = Self { text, at, is_inner: true, current, done: Vec::new(), ..*self };
+            self.done.extend(inner.split());
+        }
         let mut names = written[..length].split(|c| !is_name(c)).filter(|name| !name.is_empty());
         Some(names.next().unwrap_or("@").to_owned())
     }
@@ -207,7 +219,7 @@ mod tests {
     fn expansions_become_placeholders() {
         assert_eq!(
             split(r#"a $b "x${c:-1,2}" "$(d "e f")" `g h` <(i j) '$k' "$@""#, false),
-            ["a·${b}·x${c}·${d}·${g}·${i}·$k·${@}"]
+            ["d·e f", "a·${b}·x${c}·${d}·${g}·${i}·$k·${@}"]
         );
         assert_eq!(split("\ta '$(B)' $$c '$$d'", true), ["a·${B}·${c}·$$d"]);
     }
