@@ -33,13 +33,16 @@ impl Drafts {
             {
                 continue;
             }
-            let is_in_doubt =
-                |doubt: &&Doubt| !draft.is_final && doubt.could_overturn(grounds.keys_in(own));
-            let doubt =
-                doubt.as_ref().filter(|_| draft.severity == Severity::Error).filter(is_in_doubt);
-            if let Some(doubt) = doubt {
-                draft.severity = Severity::Warning;
-                draft.notes.push(doubt.reason.clone());
+            if draft.severity == Severity::Error && !draft.is_final {
+                let unseen =
+                    doubt.as_ref().filter(|doubt| doubt.could_overturn(grounds.keys_in(own)));
+                let reason = unseen.map(|doubt| doubt.reason.clone());
+                if let Some(reason) =
+                    reason.or_else(|| doubt_of_helm_3(release, grounds.keys_in(own)))
+                {
+                    draft.severity = Severity::Warning;
+                    draft.notes.push(reason);
+                }
             }
             let Draft { rule, severity, message, help, notes, fix, .. } = draft;
             let release = Some(release.id.clone());
@@ -164,6 +167,22 @@ impl Draft {
         let name = tree.entry_at(key).filter(|_| self.on_name || !is_scalar);
         Some((name.map_or(&node.origin, |entry| &entry.origin).span()?.clone(), is_scalar))
     }
+}
+
+/// A null in an umbrella's own values removes a default in Helm 3 only, and no file says which runs.
+fn doubt_of_helm_3<'a>(
+    release: &Release,
+    mut keys: impl Iterator<Item = &'a Key>,
+) -> Option<String> {
+    let (nulls, values) = (&release.nest.as_ref()?.nulls, release.values(&release.layers));
+    let (null, origin) = keys.find_map(|key| {
+        let mut related =
+            nulls.iter().filter(|(null, _)| key.starts_with(null) || null.starts_with(key));
+        related.find(|(null, _)| values.at(null).is_none())
+    })?;
+    Some(format!(
+        "not an error, since in Helm 3 the null at {origin} removes the default of {null}"
+    ))
 }
 
 /// Why the files may not be the whole truth about a release.

@@ -11,7 +11,9 @@ use crate::yaml::Error;
 /// The operator that reconciles `release`, given that operator's values if they are known.
 pub(super) fn reconciling(release: &Release, values: Option<&Resolved>) -> Result<Operator, Error> {
     let named = release.operator.as_ref().zip(values);
-    let pinned = named.filter(|(operator, _)| operator.release.version.is_some());
+    let pinned = named.filter(|(operator, _)| {
+        operator.release.version.as_ref().is_some_and(|version| !is_placeholder(&version.text))
+    });
     let of_chart = match pinned {
         Some((_, values)) => values.chart.version,
         None if release.manifest.is_some() => Chart::KuberayOperator.newest().version,

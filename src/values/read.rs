@@ -189,7 +189,11 @@ impl Reader<'_> {
             Kind::List => (Node::list(Vec::new(), node.origin.clone()), Refusal::NotAList),
             _ => (Node::map(Vec::new(), node.origin.clone()), Refusal::NotAMap),
         };
-        let stops_helm = !is_charts || is_joined || is_printed || shape.used() == Use::Required;
+        // The templates look into these without testing them first, and can bear only a null.
+        let is_opened = self.key == Key::of("kubeClient")
+            || self.key.parent() == Key::of("additionalWorkerGroups");
+        let stops_helm =
+            !is_charts || is_joined || is_printed || is_opened || shape.used() == Use::Required;
         self.differs(node, stops_helm.then_some(Divergence::Refused(refusal)));
         ours
     }

@@ -13,21 +13,22 @@ pub const RULE: Rule = Rule {
 
 fn check(release: &Release, out: &mut Drafts) {
     let Some(nest) = &release.nest else { return };
-    let chart = release.chart();
+    let (chart, path) = (release.chart(), nest.path());
+    let top = nest.within.first().unwrap_or(&nest.key);
     for entry in fold(&release.layers).entries() {
         let name = &*entry.name;
         if nest.claimed.iter().any(|claimed| claimed == name) || entry.node.is_empty() {
             continue;
         }
         let help = if chart.shape().field(name).is_some() {
-            format!("move it under {}", nest.key)
-        } else if nearest(name, [&*nest.key, chart.name()]).is_some() {
-            format!("write {}", nest.key)
+            format!("move it under {path}")
+        } else if nearest(name, [&**top, chart.name()]).is_some() {
+            format!("write {path}")
         } else {
             continue;
         };
         let message =
-            format!("{name} does not reach {chart}, which reads only what is under {}", nest.key);
+            format!("{name} does not reach {chart}, which reads only what is under {path}");
         out.warning(message, help)
             .at(Key::default().child(name))
             .at_origin(&entry.origin)

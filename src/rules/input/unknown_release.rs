@@ -1,4 +1,5 @@
-use crate::project::Pin;
+use crate::catalog::Chart;
+use crate::project::{Pin, Stated, is_placeholder};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -20,27 +21,27 @@ fn check(release: &Release, out: &mut Drafts) {
     if let Some(version) = &release.version
         && let Pin::Guessed(nearest) = release.pin()
     {
-        let message = format!(
-            "raychart does not know {} {}, and judged it as {}",
-            nearest.chart, version.text, nearest.version
-        );
-        out.note(
-            message,
-            format!("upgrade raychart, or pin a release from {}", nearest.chart.span_of_releases()),
-        )
-        .at_origin(&version.origin);
+        let (cause, help) = cause_and_help(nearest.chart, version);
+        out.note(format!("{cause}, and judged it as {}", nearest.version), help)
+            .at_origin(&version.origin);
     }
 }
 
 /// For commands that cannot do their job on a guess.
 pub fn passed_over(release: &Release, out: &mut Drafts) {
-    let (chart, Some(version)) = (release.chart(), &release.version) else { return };
-    let message =
-        format!("passed over {}: raychart does not know {chart} {}", release.id, version.text);
+    let Some(version) = &release.version else { return };
+    let (cause, help) = cause_and_help(release.chart(), version);
     out.of(&RULE)
-        .warning(
-            message,
-            format!("upgrade raychart, or pin a release from {}", chart.span_of_releases()),
-        )
+        .warning(format!("passed over {}: {cause}", release.id), help)
         .at_origin(&version.origin);
+}
+
+fn cause_and_help(chart: Chart, version: &Stated) -> (String, String) {
+    if is_placeholder(&version.text) {
+        let cause =
+            format!("raychart cannot tell which release of {chart} {} stands for", version.text);
+        return (cause, "write the version here, or give it in raychart.yaml".into());
+    }
+    let help = format!("upgrade raychart, or pin a release from {}", chart.span_of_releases());
+    (format!("raychart does not know {chart} {}", version.text), help)
 }
