@@ -28,7 +28,7 @@ pub use chart_folder::ChartFolder;
 pub use config::{Config, FILE_NAME, FORMAT_VERSION, RuleSetting, SCHEMA, SNAPSHOT_MARK};
 pub use discover::{Found, Purpose};
 pub use found_policies::FoundPolicies;
-pub use gitops::{Controller, ReferencedFile, Tool};
+pub use gitops::{Controller, Program, ReferencedFile, Tool};
 pub use layer::{Layer, Nest, fold, is_placeholder};
 pub use manifest::Manifest;
 pub use policy::{Policy, PolicyFile};

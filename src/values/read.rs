@@ -225,6 +225,7 @@ impl Reader<'_> {
                         | "args"
                         | "value"
                         | "rayStartParams"
+                        | "initArgs"
                         | "annotations"
                         | "defaultPodAnnotations"
                         | "volumeAttributes"

@@ -193,7 +193,6 @@ pub fn may_declare(text: &str) -> bool {
             "helmCharts:",
             "HelmChartInflationGenerator",
             "releases:",
-            "dependencies:",
         ]
         .iter()
         .any(|word| text.contains(word))

@@ -224,6 +224,22 @@ mod tests {
         assert_eq!(split("\ta '$(B)' $$c '$$d'", true), ["a·${B}·${c}·$$d"]);
     }
 
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn any_text_splits_into_words_of_its_own(text in r#"[aé $(){}<>|&#'"`\\\r\n-]{0,40}"#, is_makefile: bool) {
+            for word in commands(&text, is_makefile).iter().flat_map(|command| &command.words) {
+                proptest::prop_assert!(text.get(word.range.clone()).is_some_and(|word| !word.is_empty()));
+            }
+        }
+    }
+
     #[test]
     fn a_here_document_holds_no_commands() {
         let text = "a <<'END' | b\nhelm install\nEND\nc";

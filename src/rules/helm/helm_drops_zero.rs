@@ -21,7 +21,8 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
         if let Some(replacement) = becomes {
             by_helm
                 .push(replacement.map_or(format!("no {name}"), |count| format!("{name}: {count}")));
-            to_write.push(format!("{name}: \"0\""));
+            let way = entry.and_then(|entry| super::way_to_text(&entry.node));
+            to_write.push(way.map_or(format!("{name}: \"0\""), |way| format!("{name}=0 {way}")));
             edits.push(entry.and_then(|entry| edit::replace(&entry.node, "\"0\"")));
         }
         for (sibling, default) in kept {

@@ -9,7 +9,8 @@ mod partial_image;
 mod release_fault;
 
 use super::Rule;
-use crate::yaml::Node;
+use crate::project::Program;
+use crate::yaml::{Node, Type};
 
 pub const RULES: &[&Rule] = &[
     &helm_drops_zero::RULE,
@@ -21,13 +22,25 @@ pub const RULES: &[&Rule] = &[
     &release_fault::RULE,
 ];
 
-/// The help for a scalar that needs another spelling. A flag has no quotes to give it one.
+/// The help for a scalar that needs another spelling.
 fn respelling(node: Option<&Node>, spelling: &str) -> String {
-    let is_flag =
-        node.and_then(|node| node.origin.span()).is_some_and(|span| span.source.name == "--set");
-    if is_flag && spelling.starts_with('"') {
-        "pass it with --set-string".into()
-    } else {
-        format!("write {spelling}")
+    match node.and_then(way_to_text).filter(|_| spelling.starts_with('"')) {
+        Some(way) => format!("pass it {way}"),
+        None => format!("write {spelling}"),
+    }
+}
+
+/// How a value that is given as `name=value` becomes text, since quotes do not make it so.
+fn way_to_text(node: &Node) -> Option<&'static str> {
+    let span = node.origin.span()?;
+    let source = &span.source;
+    let is_set = matches!(node.scalar()?.kind, Type::SetInt(_))
+        || source.text[..span.range().start].ends_with('=');
+    match source.path.as_deref().map(Program::at) {
+        None => (source.name == "--set").then_some("with --set-string"),
+        Some(_) if !is_set => None,
+        Some(Some(Program::Terraform)) => Some("with type = \"string\""),
+        Some(Some(_)) => Some("with --set-string"),
+        Some(None) => Some("as text, with Argo CD's forceString or helmfile's setString"),
     }
 }
