@@ -115,6 +115,10 @@ impl<'a> Splitter<'a> {
                 masked.extend(["${", &name, "}"]);
                 continue;
             }
+            if self.is_makefile && self.take("$$") {
+                masked.push('$');
+                continue;
+            }
             match (next, quote) {
                 // Make gives each line to a shell of its own, so a stray quote ends with it.
                 ('\n', _) if self.is_makefile => break,
@@ -221,7 +225,7 @@ mod tests {
             split(r#"a $b "x${c:-1,2}" "$(d "e f")" `g h` <(i j) '$k' "$@""#, false),
             ["d·e f", "a·${b}·x${c}·${d}·${g}·${i}·$k·${@}"]
         );
-        assert_eq!(split("\ta '$(B)' $$c '$$d'", true), ["a·${B}·${c}·$$d"]);
+        assert_eq!(split("\ta '$(B)' $$c '$$d'", true), ["a·${B}·${c}·$d"]);
     }
 
     proptest::proptest! {
