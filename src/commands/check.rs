@@ -13,7 +13,7 @@ use crate::files::{self, Comparison, Files, paths};
 use crate::finding::{Finding, Severity};
 use crate::project::{Overrides, Release, Workspace};
 use crate::report::{Coverage, github, gitlab, human, json, sarif};
-use crate::rules::{self, Settings};
+use crate::rules::{self, Ledger, Settings};
 use crate::{fix, subject};
 
 /// Report what will go wrong, at the line to change
@@ -85,7 +85,11 @@ impl Check {
             }
             let own = workspace.built(self.releases(&workspace, scope)?, self.flags.no_tools);
             let own = select::only(own, self.flags.only.as_deref())?;
-            findings.extend(rules::check_all(&own, &settings));
+            findings.extend(rules::check_together(
+                &own,
+                &self.ledger(&workspace, scope, &own)?,
+                &settings,
+            ));
             releases.extend(own);
         }
         let is_deleted = |path: &PathBuf| self.paths.contains(path) && !files.is_file(path);
@@ -107,6 +111,31 @@ impl Check {
         self.report(files, &releases, &findings, console);
         let failing = if self.strict { Severity::Warning } else { Severity::Error };
         Ok(Verdict::failing_if(findings.iter().any(|finding| finding.severity >= failing)))
+    }
+
+    /// A named file is judged on its own. A folder and a change are judged with what is around them.
+    fn ledger(&self, workspace: &Workspace, scope: &Scope, chosen: &[Release]) -> Result<Ledger> {
+        let files = workspace.files;
+        let mut folders = scope
+            .paths
+            .iter()
+            .map(|typed| files.absolute(typed))
+            .filter(|path| files.is_folder(path));
+        let folder = match &scope.paths[..] {
+            _ if self.changed => Some(workspace.root.clone()),
+            [] => (!self.flags.stand_alone()).then(|| files.working_folder().to_owned()),
+            _ => folders.next(),
+        };
+        let others = match folder {
+            None => return Ok(Ledger::default()),
+            Some(folder)
+                if folder == workspace.root && !self.changed && self.flags.only.is_none() =>
+            {
+                Vec::new()
+            }
+            Some(folder) => select::neighbours(workspace, &folder, chosen, &self.flags)?,
+        };
+        Ok(Ledger::of(chosen.iter().chain(&others)))
     }
 
     fn releases(&self, workspace: &Workspace, scope: &Scope) -> Result<Vec<Release>> {

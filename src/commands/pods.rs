@@ -37,13 +37,19 @@ enum Format {
 
 impl Pods {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        select::show(files, self.values.as_deref(), &self.flags, console, |subject, console| {
-            console.out = match self.format {
-                Format::Table => pod_table::detailed(subject, console.out_palette),
-                Format::Yaml => emit::document(&json::pods(subject)),
-                Format::Json => json::text(&json::pods(subject)),
-            };
-            Ok(())
-        })
+        select::show(
+            files,
+            self.values.as_deref(),
+            &self.flags,
+            console,
+            |subject, room, console| {
+                console.out = match self.format {
+                    Format::Table => pod_table::detailed(subject, room, console.out_palette),
+                    Format::Yaml => emit::document(&json::pods(subject, room)),
+                    Format::Json => json::text(&json::pods(subject, room)),
+                };
+                Ok(())
+            },
+        )
     }
 }

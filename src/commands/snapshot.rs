@@ -65,7 +65,7 @@ impl Snapshot {
                 || passed_over.iter().any(|release| release.id == id || release.short_id() == name)
  || passed_over.iter().any(|release| release.built.is_some() && id.starts_with(&format!("{}:", release.id)))
  // A chart that an earlier raychart took for KubeRay's by its name.
- || unlisted.iter().any(|release| release.recipe.is_some() && release.id == id)
+ || unlisted.iter().any(|release| release.manifest.is_none() && release.id == id)
         };
         let plan =
             Plan::of(files, &workspace.snapshot_folder(), texts.collect::<Result<_>>()?, &is_kept)?;

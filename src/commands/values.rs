@@ -39,7 +39,7 @@ enum Format {
 
 impl Values {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        select::show(files, self.values.as_deref(), &self.flags, console, |subject, console| {
+        select::show(files, self.values.as_deref(), &self.flags, console, |subject, _, console| {
             select::require_chart(subject.release, "values")?;
             let mut leaves = Vec::new();
             let masked = credentials::mask_tree(&subject.document.tree);

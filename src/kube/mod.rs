@@ -1,5 +1,6 @@
 //! What Kubernetes does with a Pod. Nothing here knows of Ray.
 
+mod claim;
 pub mod image;
 pub mod limit_range;
 pub mod names;
@@ -10,6 +11,7 @@ pub mod quota;
 mod resources;
 mod service;
 
+pub use claim::Claim;
 pub use pod::{
     Container, EnvVar, Pod, PodSecurityContext, Port, SecurityContext, Toleration, Volume,
     VolumeMount,

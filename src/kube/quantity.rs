@@ -48,6 +48,11 @@ impl Quantity {
         self.milli.checked_rem(unit.milli) == Some(0)
     }
 
+    /// It may be negative.
+    pub fn minus(self, other: Self) -> Self {
+        self + Self { milli: other.milli.saturating_neg(), ..other }
+    }
+
     pub fn times(self, count: u64) -> Self {
         Self { milli: self.milli.saturating_mul(count.into()), ..self }
     }

@@ -1,8 +1,8 @@
 //! What a release asks of each entry of a quota.
 
-use super::{Counts, Prediction};
-use crate::kube::Quantity;
+use super::{Counts, PodGroup, Prediction};
 use crate::kube::quota::{self, Quota};
+use crate::kube::{Claim, Quantity};
 
 pub struct Demand {
     /// A key of the quota's `hard`.
@@ -16,20 +16,29 @@ pub struct Demand {
     pub is_unbounded: bool,
 }
 
+impl PodGroup {
+    /// What one Pod and its claims take of an entry of a quota; `None` where that counts neither.
+    pub fn charge(&self, entry: &str) -> Option<Quantity> {
+        let claims = || {
+            Claim::of_pod(&self.pod).filter_map(|claim| claim.charge(entry)).reduce(|a, b| a + b)
+        };
+        quota::charge(entry, &self.size).or_else(claims)
+    }
+}
+
 impl Demand {
     /// Leaves out the entries that the release takes nothing of.
     pub fn all(quota: &Quota, prediction: &Prediction) -> Vec<Self> {
         let groups: Vec<_> =
             prediction.groups.iter().filter(|group| quota.covers(&group.pod)).collect();
         let demand = |(entry, &hard): (&String, &Quantity)| {
-            let charges = groups
-                .iter()
-                .filter_map(|group| Some((group.counts, quota::charge(entry, &group.size)?)));
-            let objects = Quantity::whole(if quota.is_scoped() {
-                0
-            } else {
-                prediction.objects.count(entry)
-            });
+            let charges =
+                groups.iter().filter_map(|group| Some((group.counts, group.charge(entry)?)));
+            let state =
+                prediction.objects.state_claim.as_ref().and_then(|(claim, _)| claim.charge(entry));
+            let objects =
+                Quantity::whole(prediction.objects.count(entry)) + state.unwrap_or_default();
+            let objects = if quota.is_scoped() { Quantity::default() } else { objects };
             let total = |count: fn(Counts) -> u64| {
                 charges.clone().fold(objects, |sum, (counts, each)| sum + each.times(count(counts)))
             };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::HeadService;
 use crate::catalog::RayKind;
-use crate::kube::{self, given};
+use crate::kube::{self, Claim, Quantity, given};
 use crate::object::Site;
 use crate::workload::{Cluster, Mode, Workload};
 use crate::yaml::{Error, Node};
@@ -15,6 +15,8 @@ pub struct Objects {
     counts: BTreeMap<&'static str, u64>,
     /// Where the Service's type is set.
     pub service_type: Option<Site>,
+    /// The one that the operator makes for a head that keeps its state on disk.
+    pub state_claim: Option<(Claim, Site)>,
 }
 
 /// Each kind, with the entries that one of it counts in.
@@ -35,6 +37,19 @@ const ENTRIES: [(&str, &[&str]); 12] = [
 
 pub(super) fn kind_of(object: &Site) -> &str {
     object.node().and_then(|node| node.find_str("kind")).unwrap_or_default()
+}
+
+fn state_claim(cluster: &Cluster) -> Option<(Claim, Site)> {
+    const DEFAULT_SIZE: Quantity = Quantity::mebi(1024);
+    let options =
+        cluster.gcs_fault_tolerance_options.as_ref().filter(|options| options.is_embedded())?;
+    let is_users =
+        options.storage.as_ref().is_some_and(|storage| given(&storage.claim_name).is_some());
+    let site = cluster.site.join("gcsFaultToleranceOptions.storage");
+    let text = |name| site.node()?.find_str(name);
+    let size = text("size").and_then(|size| size.parse().ok()).unwrap_or(DEFAULT_SIZE);
+    let claim = Claim { size, class: text("storageClassName").map(str::to_owned) };
+    (!is_users).then_some((claim, site))
 }
 
 impl Objects {
@@ -87,6 +102,7 @@ impl Objects {
         self.add_if(cluster.has_serve_service(), "Service");
         // A headless one, through which the hosts of a replica find each other.
         self.add_if(cluster.scales().any(|(_, scale)| scale.hosts() > 1), "Service");
+        self.state_claim = state_claim(cluster);
         if cluster.is_autoscaled() {
             self.add("Role");
             self.add("RoleBinding");

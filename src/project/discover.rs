@@ -66,7 +66,10 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     let in_chart = strays::beside_chart(repository, source, &parsed).unwrap_or_default();
     match parsed {
         Err(error) if error.kind == ErrorKind::Template => vec![unread::unchecked(path, error)],
-        _ if in_chart.iter().any(|release| release.nest.is_some() || release.recipe.is_some()) => {
+        _ if in_chart.iter().any(|release| {
+            release.nest.is_some() || release.recipe.is_some() || release.is_unchecked()
+        }) =>
+        {
             with_undeployed_charts(in_chart)
         }
         Err(_) if matches!(Language::of(path), Some(Language::Other(_))) => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Built, Controller, FoundPolicies, Layer, Manifest, Nest, PolicyFile, Recipe, signature,
+    Built, Controller, FoundPolicies, Layer, Manifest, Nest, Policy, PolicyFile, Recipe, signature,
 };
 use crate::catalog::{Chart, ChartRelease, Version};
 use crate::finding::{Origin, Source, Span};
@@ -94,6 +94,8 @@ pub struct Release {
     /// Those of the copy.
     pub copied_templates: Vec<Arc<Source>>,
     pub stated_name: Option<Stated>,
+    /// The name in its id, where its file has another than it is deployed under. Empty leaves it out.
+    pub name_in_id: Option<String>,
     pub stated_namespace: Option<Stated>,
     pub deployer: Deployer,
     pub standing: Standing,
@@ -254,6 +256,19 @@ impl Release {
 
     pub fn reads(&self, path: &Path) -> bool {
         self.inputs.iter().any(|input| input == path)
+    }
+
+    /// The same release, were the policies that the repository has for it installed.
+    pub fn with_found_policies(&self) -> Self {
+        let policies = self.policies.iter().chain(self.found_policies.of(self)).cloned().collect();
+        Self { policies, found_policies: FoundPolicies::default(), ..self.clone() }
+    }
+
+    /// Given or found.
+    pub fn has_quota(&self) -> bool {
+        let mut files = self.policies.iter().chain(self.found_policies.of(self));
+        files
+            .any(|file| !Policy::of(std::slice::from_ref(file), self.namespace()).quotas.is_empty())
     }
 
     /// The files that bear on its findings: its values, its operator's, and its policies.

@@ -24,7 +24,8 @@ pub fn found(
         // The chart's own file declares the release that has only its values.yaml.
         (Some(_), _) if paths::file_name(path) == VALUES_FILE => Vec::new(),
         (Some(mut releases), _) => {
-            releases.retain(|release| is_layer_of(release, source, parsed));
+            releases
+                .retain(|release| !release.is_unchecked() && is_layer_of(release, source, parsed));
             releases
         }
         (None, Ok(documents)) => {

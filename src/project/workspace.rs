@@ -218,7 +218,8 @@ impl<'a> Workspace<'a> {
         for release in in_order {
             let file =
                 release.file().map_or_else(|| "-".into(), |path| paths::relative(&self.root, path));
-            let name = release.stated_name.as_ref().map(|name| name.text.as_str());
+            let stated = release.stated_name.as_ref().map(|name| name.text.as_str());
+            let name = release.name_in_id.as_deref().or(stated).filter(|name| !name.is_empty());
             let parts =
                 [Some(file.as_str()), name, release.nest.as_ref().map(|nest| nest.key.as_str())];
             let id = parts.into_iter().flatten().collect::<Vec<_>>().join(":");

@@ -7,7 +7,7 @@ use crate::finding::wording::is_unprintable;
 use crate::finding::{Finding, Span};
 use crate::review::size::Size;
 use crate::review::{Change, Review, Status};
-use crate::rules::Subject;
+use crate::rules::{Headroom, Subject};
 use crate::values::credentials;
 
 /// JSON itself escapes only some of what a terminal would obey.
@@ -49,7 +49,7 @@ pub fn findings(findings: &[Finding]) -> Value {
     findings.iter().map(finding).collect()
 }
 
-pub fn pods(subject: &Subject) -> Value {
+pub fn pods(subject: &Subject, headroom: &[Headroom]) -> Value {
     let groups = subject.prediction.groups.iter().map(|group| {
         let mut pod = group.pod.manifest(&group.name_prefix, subject.release.namespace());
         credentials::mask_json(&mut pod);
@@ -59,7 +59,7 @@ pub fn pods(subject: &Subject) -> Value {
         }
         json!({"name": group.name, "pods": counts, "requests": group.size.requests, "limits": group.size.limits, "pod": pod})
     });
-    json!({"groups": groups.collect::<Value>()})
+    json!({"groups": groups.collect::<Value>(), "headroom": headroom})
 }
 
 pub fn review(review: &Review) -> Value {
@@ -91,6 +91,7 @@ fn change(change: &Change) -> Value {
         "renamedFrom": old_id,
         "consequences": consequences.collect::<Value>(),
         "size": {"before": size(&change.before), "after": size(&change.after)},
+        "headroom": {"before": change.headroom[0], "after": change.headroom[1]},
         "addedFindings": findings(&change.added),
         "clearedFindings": findings(&change.cleared),
         "fields": fields.collect::<Value>(),

@@ -7,12 +7,12 @@ use crate::kube::{Container, Quantity, Resources, Side};
 use crate::object::Site;
 use crate::pods::{Demand, PodGroup, Provenance, Role};
 use crate::review::size::{self, Size};
-use crate::rules::Subject;
+use crate::rules::{Headroom, Subject};
 use crate::yaml::Node;
 
 const BAR: usize = 20;
 
-pub fn detailed(subject: &Subject, palette: Palette) -> String {
+pub fn detailed(subject: &Subject, headroom: &[Headroom], palette: Palette) -> String {
     let mut parts: Vec<String> =
         subject.prediction.groups.iter().map(|group| self::group(group, palette)).collect();
     if parts.is_empty() {
@@ -25,7 +25,10 @@ pub fn detailed(subject: &Subject, palette: Palette) -> String {
         let rows = if demands.is_empty() {
             "  this release takes none of it\n".into()
         } else {
-            aligned(demands.iter().map(bar))
+            let left = |demand: &Demand| {
+                headroom.iter().find(|room| room.quota == quota.name && room.entry == demand.entry)
+            };
+            aligned(demands.iter().map(|demand| bar(demand, left(demand))))
         };
         parts.push(format!("{title}\n{rows}"));
     }
@@ -208,7 +211,7 @@ fn totals(size: &Size) -> String {
 }
 
 /// `#` is what the desired Pods take, and `+` what the ceiling adds.
-fn bar(demand: &Demand) -> Vec<String> {
+fn bar(demand: &Demand, room: Option<&Headroom>) -> Vec<String> {
     let cells = |amount: Quantity| {
         ((amount.as_f64() / demand.hard.as_f64() * BAR as f64).ceil() as usize).min(BAR)
     };
@@ -236,10 +239,20 @@ fn bar(demand: &Demand) -> Vec<String> {
             demand.hard.rounded(),
             over(demand.desired)
         ),
+        room.map(free).unwrap_or_default(),
         ceiling,
     ]
     .into_iter()
     .chain(upgrading)
     .chain([in_use])
     .collect()
+}
+
+fn free(room: &Headroom) -> String {
+    let free = room.free.max(Quantity::default()).rounded();
+    if room.others.is_zero() {
+        format!("{free} free")
+    } else {
+        format!("{free} free, as others take {}", room.others.rounded())
+    }
 }

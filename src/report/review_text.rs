@@ -53,7 +53,7 @@ fn change(change: &Change, palette: Palette) -> String {
         )
     });
     section("On the running release", consequences.collect());
-    let rows = size::changed_rows(change.before.as_ref(), change.after.as_ref(), "->");
+    let rows = size::changed_rows(change, "->");
     if change.status != Status::Unreadable && !rows.is_empty() {
         let header = ["", "desired", "maximum"].map(str::to_owned).to_vec();
         section("Requests", aligned([header].into_iter().chain(rows)));

@@ -20,7 +20,7 @@ use crate::catalog::RayKind;
 use crate::failure::Result;
 use crate::finding::Finding;
 use crate::project::Release;
-use crate::rules::{self, Examined, Settings, Subject};
+use crate::rules::{self, Examined, Headroom, Ledger, Settings, Subject};
 use crate::threads;
 
 pub use effect::{Consequence, Effect};
@@ -55,6 +55,8 @@ pub struct Change {
     pub consequences: Vec<Consequence>,
     pub before: Option<Size>,
     pub after: Option<Size>,
+    /// Before and after.
+    pub headroom: [Vec<Headroom>; 2],
     pub added: Vec<Finding>,
     pub cleared: Vec<Finding>,
     pub fields: Fields,
@@ -84,7 +86,11 @@ pub fn of(pairs: &[Pair], settings: &Settings) -> Result<Review> {
         ..Review::default()
     };
     review.findings.clone_from(&review.passed_over);
-    for compared in threads::flat_map(&comparable, |pair| [compare(pair, settings)]) {
+    let ledgers = [
+        Ledger::of(pairs.iter().flat_map(|pair| &pair.old)),
+        Ledger::of(pairs.iter().flat_map(|pair| &pair.new)),
+    ];
+    for compared in threads::flat_map(&comparable, |pair| [compare(pair, &ledgers, settings)]) {
         let (change, findings) = compared?;
         // An error in one of many releases that the change leaves alone is not the change's.
         if change.is_some() || pairs.len() == 1 {
@@ -96,13 +102,18 @@ pub fn of(pairs: &[Pair], settings: &Settings) -> Result<Review> {
 }
 
 /// The change, if there is one, and the new side's findings.
-fn compare(pair: &Pair, settings: &Settings) -> Result<(Option<Change>, Vec<Finding>)> {
+fn compare(
+    pair: &Pair,
+    ledgers: &[Ledger; 2],
+    settings: &Settings,
+) -> Result<(Option<Change>, Vec<Finding>)> {
     let examine = |release| {
         let Examined { subject, findings } = rules::examine(release);
         (subject, findings)
     };
-    let (old, old_findings) = pair.old.as_ref().map(examine).unwrap_or_default();
+    let (old, mut old_findings) = pair.old.as_ref().map(examine).unwrap_or_default();
     let (new, mut findings) = pair.new.as_ref().map(examine).unwrap_or_default();
+    let [ledger_before, ledger_after] = ledgers;
     let is_readable = old.is_some() == pair.old.is_some() && new.is_some() == pair.new.is_some();
     let mut effects = effect::Effects::default();
     let mut fields = Fields::default();
@@ -112,6 +123,11 @@ fn compare(pair: &Pair, settings: &Settings) -> Result<(Option<Change>, Vec<Find
     }
     let (mut consequences, warnings) = effects.finish(new.as_ref());
     findings.extend(warnings);
+    // A neighbour's growth is no change of this release's.
+    if !fields.is_empty() {
+        old_findings.extend(ledger_before.findings(pair.old.as_slice()));
+        findings.extend(ledger_after.findings(pair.new.as_slice()));
+    }
     let old_findings = rules::settle(old_findings, &pair.old, settings);
     let findings = rules::settle(findings, &pair.new, settings);
     let size = |side: &Option<Subject>| side.as_ref().map(|subject| Size::of(&subject.prediction));
@@ -128,6 +144,9 @@ fn compare(pair: &Pair, settings: &Settings) -> Result<(Option<Change>, Vec<Find
         consequences,
         before: size(&old),
         after: size(&new),
+        headroom: [(ledger_before, &pair.old), (ledger_after, &pair.new)].map(|(ledger, side)| {
+            side.iter().flat_map(|release| ledger.headroom(release)).collect()
+        }),
         added,
         cleared: missing_from(&findings, &old_findings),
         fields,

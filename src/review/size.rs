@@ -1,7 +1,9 @@
 //! How large a release is, at its three scales.
 
+use super::Change;
 use crate::kube::{Amounts, Quantity};
 use crate::pods::{Counts, Prediction};
+use crate::rules::Headroom;
 
 #[derive(PartialEq)]
 pub struct Size {
@@ -61,9 +63,10 @@ pub fn shown_at_max(size: &Size, row: &str) -> String {
     size.max.as_ref().map_or("unbounded".into(), |total| total.shown(row))
 }
 
-/// A row for each of Pods and the resources that changes: its name, then "a" or "a -> b" when
+/// A row for each of Pods, resources and quota entries that changes: its name, then "a" or "a -> b" when
 /// desired and at the ceiling.
-pub fn changed_rows(before: Option<&Size>, after: Option<&Size>, arrow: &str) -> Vec<Vec<String>> {
+pub fn changed_rows(change: &Change, arrow: &str) -> Vec<Vec<String>> {
+    let (before, after) = (change.before.as_ref(), change.after.as_ref());
     let cell = |show: &dyn Fn(&Size) -> String| {
         let [before, after] = [before, after].map(|size| size.map_or("0".into(), show));
         if before == after { after } else { format!("{before} {arrow} {after}") }
@@ -76,5 +79,31 @@ pub fn changed_rows(before: Option<&Size>, after: Option<&Size>, arrow: &str) ->
         ]
     };
     let has_changed = |row: &Vec<String>| row.iter().skip(1).any(|cell| cell.contains(arrow));
-    rows(before.into_iter().chain(after)).into_iter().map(row).filter(has_changed).collect()
+    let requests = rows(before.into_iter().chain(after)).into_iter().map(row);
+    requests.chain(headroom_rows(change, arrow)).filter(has_changed).collect()
+}
+
+/// What stays free of each quota that the release is now under.
+fn headroom_rows(change: &Change, arrow: &str) -> impl Iterator<Item = Vec<String>> {
+    let [before, after] = &change.headroom;
+    after.iter().map(move |now| {
+        let earlier = before.iter().find(|then| then.quota == now.quota && then.entry == now.entry);
+        let cell = |free: fn(&Headroom) -> Option<Quantity>| {
+            let untouched = Some(now.hard.minus(now.others));
+            let [before, after] =
+                [earlier.map_or(untouched, free), free(now)].map(|free| match free {
+                    Some(free) if free.is_negative() => {
+                        format!("{} over", Quantity::default().minus(free).rounded())
+                    }
+                    Some(free) => free.rounded(),
+                    None => "none".into(),
+                });
+            if before == after { after } else { format!("{before} {arrow} {after}") }
+        };
+        vec![
+            format!("{} free in quota {}", now.entry, now.quota),
+            cell(|room| Some(room.free)),
+            cell(|room| room.free_at_max),
+        ]
+    })
 }

@@ -8,12 +8,15 @@ mod cluster;
 mod draft;
 mod embedded;
 mod excerpt;
+mod found_policies;
 mod helm;
 mod init;
 pub mod input;
 mod job;
+mod ledger;
 mod locate;
 mod operator;
+mod others_templates;
 mod pod;
 mod policy;
 mod registry;
@@ -30,6 +33,7 @@ use crate::threads;
 use crate::values::OperatorValues;
 use crate::workload::{Cluster, Job, Service, Workload};
 pub use draft::Drafts;
+pub use ledger::{Headroom, Ledger};
 pub use registry::{SECTIONS, all, named};
 pub use settle::{Settings, settle};
 
@@ -115,6 +119,15 @@ pub struct Examined<'a> {
 }
 
 pub fn examine(release: &Release) -> Examined<'_> {
+    let mut examined = under_given_policies(release);
+    found_policies::add(release, &mut examined.findings, |other| {
+        under_given_policies(other).findings
+    });
+    others_templates::temper(release, &mut examined.findings);
+    examined
+}
+
+fn under_given_policies(release: &Release) -> Examined<'_> {
     let subject = Subject::of(release);
     let mut drafts = Drafts::default();
     for rule in all() {
@@ -129,7 +142,14 @@ pub fn examine(release: &Release) -> Examined<'_> {
 
 /// The settled findings of releases that may share files.
 pub fn check_all(releases: &[Release], settings: &Settings) -> Vec<Finding> {
-    let findings = threads::flat_map(releases, |release| examine(release).findings);
+    check_together(releases, &Ledger::default(), settings)
+}
+
+/// `check_all`, with what they overrun together with the other releases of a ledger.
+pub fn check_together(releases: &[Release], ledger: &Ledger, settings: &Settings) -> Vec<Finding> {
+    let mut findings = threads::flat_map(releases, |release| examine(release).findings);
+    findings.extend(ledger.findings(releases));
+    policy::drop_needless(&mut findings, releases);
     settle(findings, releases, settings)
 }
 

@@ -15,4 +15,5 @@ mod readers;
 mod sarif;
 #[path = "../support/mod.rs"]
 mod support;
+mod tools;
 mod wait_for_head;

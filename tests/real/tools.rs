@@ -122,7 +122,8 @@ fn a_chart_gives_errors_only_with_the_values_that_deploy_it() {
 
     project.write("helmfile.yaml", HELMFILE);
     project.write("prod.yaml", "head:\n  cpu: 2\npools:\n  small:\n    replicas: 9\n  large:\n    resources:\n      requests: {cpu: 5}\n");
-    let expected = ["warning replicas-clamped prod.yaml:5", "error request-above-limit prod.yaml:8"];
+    let expected =
+        ["warning replicas-clamped prod.yaml:5", "error request-above-limit prod.yaml:8"];
     assert_eq!(check(&project), expected);
     assert_eq!(findings(&project.run("check prod.yaml --format json")), expected);
 }
@@ -178,7 +179,9 @@ fn a_review_builds_both_sides() {
     let changed = || {
         let json = project.run("diff --base HEAD --format json").json();
         let changes = json["changes"].as_array().unwrap().iter();
-        changes.map(|change| format!("{} {}", change["release"], change["status"])).collect::<Vec<_>>()
+        changes
+            .map(|change| format!("{} {}", change["release"], change["status"]))
+            .collect::<Vec<_>>()
     };
     let overlay = r#""prod/kustomization.yaml:demo" "changed""#;
     assert_eq!(changed(), [r#""chart/Chart.yaml:release-name" "changed""#, overlay]);
@@ -194,7 +197,10 @@ fn a_review_builds_both_sides() {
 fn a_chart_gets_a_snapshot_once_it_is_listed() {
     let (project, _) = case(CHART);
     assert_eq!(project.run("snapshot").success().out, "");
-    project.write("raychart.yaml", "formatVersion: 1\nreleases:\n  prod: {from: chart/Chart.yaml, name: rank}\n");
+    project.write(
+        "raychart.yaml",
+        "formatVersion: 1\nreleases:\n  prod: {from: chart/Chart.yaml, name: rank}\n",
+    );
     assert_eq!(project.run("snapshot").success().out, "wrote snapshots/prod.rank.yaml\n");
     project.run("snapshot --check").success();
     project.run("snapshot --check --no-tools").success();
@@ -204,7 +210,10 @@ fn a_chart_gets_a_snapshot_once_it_is_listed() {
 #[ignore = "needs Helm"]
 fn a_template_that_loops_is_named_within_the_time_limit() {
     let (project, _) = case(CHART);
-    project.write("chart/templates/loop.yaml", "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}");
+    project.write(
+        "chart/templates/loop.yaml",
+        "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}",
+    );
     let start = Instant::now();
     let run = project.run("check --format json").success();
     assert!(start.elapsed() < Duration::from_secs(30));
@@ -218,7 +227,8 @@ fn nothing_remote_is_fetched() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();
     let url = format!("http://{}", server.local_addr().unwrap());
-    let transformer = "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: URL/a}";
+    let transformer =
+        "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: URL/a}";
     let remote = [
         ("chart/Chart.yaml", "dependencies: [{name: redis, version: 1.0.0, repository: URL}]"),
         ("prod/kustomization.yaml", "components: [URL/team/repo.git//a]"),

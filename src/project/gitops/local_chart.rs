@@ -9,8 +9,8 @@ use crate::finding::Key;
 use crate::project::chart_folder::{ChartFolder, Dependency};
 use crate::project::layer::Switch;
 use crate::project::repository::Repository;
-use crate::project::{Deployer, Layer, Nest, Recipe, Release, Stated};
-use crate::yaml::Node;
+use crate::project::{Deployer, Layer, Nest, Recipe, Release, Standing, Stated};
+use crate::yaml::{Error, Node};
 
 pub const CHART_FILE: &str = "Chart.yaml";
 pub const VALUES_FILE: &str = "values.yaml";
@@ -21,6 +21,9 @@ pub fn releases(repository: &Repository, folder: &Path) -> Vec<Release> {
     let mut releases = of_dependencies(repository, &chart);
     releases.extend(of_copy(&chart).map(|release| with_own_files(repository, &chart, release)));
     releases.extend(of_own_templates(repository, &chart));
+    if releases.is_empty() {
+        releases.extend(of_namesake(repository, &chart));
+    }
     for release in &mut releases {
         release.layers.push(Layer::EndOfChart);
         release.deployer = Deployer::Helm;
@@ -53,6 +56,19 @@ fn of_own_templates(repository: &Repository, chart: &Arc<ChartFolder>) -> Option
         version: None,
         ..named(Chart::RayCluster, &chart.chart, None)
     })
+}
+
+/// It makes no Ray object, and yet its name says that it is Ray's.
+fn of_namesake(repository: &Repository, chart: &ChartFolder) -> Option<Release> {
+    let name = chart.chart.get("name").filter(|_| chart.dependencies.is_empty())?;
+    let release = named(Chart::from_reference(name.as_str()?)?, &chart.chart, Some(chart));
+    let reason = Error::syntax(
+        "this chart has the name of one of KubeRay's, and other templates",
+        "depend on KubeRay's chart instead, or add this folder to exclude in raychart.yaml",
+        name.origin.clone(),
+    );
+    let release = with_own_files(repository, chart, release);
+    Some(Release { standing: Standing::Unchecked(reason), needs_listing: true, ..release })
 }
 
 fn of_dependencies(repository: &Repository, chart: &ChartFolder) -> Vec<Release> {

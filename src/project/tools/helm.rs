@@ -9,7 +9,7 @@ use serde_json::json;
 use super::outline::{self, Line};
 use super::scratch::{Scratch, Trouble};
 use super::trace::{self, Index, Traced, Written};
-use super::{Output, Refusal};
+use super::{Built, Output, Refusal};
 use crate::files::Files;
 use crate::finding::{Key, Origin, Source, Step};
 use crate::project::chart_folder::{ChartFolder, Place, document};
@@ -216,7 +216,7 @@ impl Tracer<'_> {
         let actions = at.line.map_or(at.actions, |line| &line.actions);
         let is_filled_in = !at.line.is_some_and(Line::is_spelt_out);
         if is_filled_in && self.has_blanks && is_blank(node, at.line.is_some()) {
-            return (Node::text("${unset}", origin), name);
+            return (Node::text(Built::BLANK, origin), name);
         }
         let written = is_filled_in.then(|| self.source_of(node, at, actions)).flatten();
         if let Some(written) = written.filter(|_| !(self.has_blanks && holds_blank(node))) {

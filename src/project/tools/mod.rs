@@ -38,6 +38,11 @@ pub struct Built {
     pub file: Option<PathBuf>,
 }
 
+impl Built {
+    /// Stands for a value that a chart leaves to whoever installs it.
+    pub const BLANK: &str = "${left empty}";
+}
+
 /// A Ray object that a program printed, with origins in the user's files.
 struct Output {
     object: Node,

@@ -73,9 +73,7 @@ fn minor_title(points: &[Point]) -> String {
 
 fn size_rows(review: &Review) -> Vec<String> {
     let compared = review.changes.iter().filter(|change| change.status != Status::Unreadable);
-    let tables = compared.map(|change| {
-        (size::changed_rows(change.before.as_ref(), change.after.as_ref(), "→"), &*change.id)
-    });
+    let tables = compared.map(|change| (size::changed_rows(change, "→"), &*change.id));
     let mut lines = Vec::new();
     for (rows, releases) in grouped(tables) {
         let mut first = Some(escape::names(&releases));

@@ -11,7 +11,7 @@ mod outside_dependency;
 mod repeated_key;
 pub mod unfilled_variable;
 mod unknown_field;
-mod unknown_key;
+pub mod unknown_key;
 pub mod unknown_release;
 pub mod unreadable_file;
 pub mod unused_ignore;

@@ -3,10 +3,10 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "not-checked",
-    summary: "A release was found whose values cannot be worked out",
-    reason: "A Terraform, Jinja or Go template, and an ApplicationSet whose generator asks a \
-        cluster or a remote, have no values until something else runs. They never fail a check, \
-        and are named so that silence is not taken for approval.",
+    summary: "A file declares Ray, and raychart cannot work out what it deploys",
+    reason: "It may be a template, a file of a tool that raychart does not read, a manifest that is \
+        broken, or a chart or overlay that Helm or Kustomize cannot build from local files. The note \
+        never fails a check, and is there so that silence is not taken for approval.",
     example: Example::of(
         "worker:\n  groupName: cpu\n%{ if large ~}\n  replicas: 4\n%{ endif ~}\n",
         "worker:\n  groupName: cpu\n  replicas: 4\n",

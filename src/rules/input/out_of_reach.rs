@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(release: &Release, out: &mut Drafts) {
-    for what in release.layers.iter().filter_map(Layer::out_of_reach) {
+    let unseen = release.layers.iter().filter_map(Layer::out_of_reach);
+    for what in unseen.filter(|_| !release.has_built_overlays) {
         let message = format!("out of reach, and so left out: {}", what.text);
         out.note(message, "keep sizes and images in plain values, where they can be checked")
             .at_origin(&what.origin);

@@ -1,3 +1,4 @@
+use crate::project::Built;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -11,7 +12,25 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    for placeholder in &subject.document.placeholders {
+    let is_blank = |key: &Key| {
+        subject
+            .document
+            .tree
+            .at(key)
+            .is_some_and(|node| node.as_written().as_str() == Some(Built::BLANK))
+    };
+    let (blanks, variables): (Vec<_>, Vec<_>) =
+        subject.document.placeholders.iter().partition(|placeholder| is_blank(&placeholder.key));
+    if let Some(first) = blanks.first() {
+        let message = format!(
+            "the chart's values leave {} of this object empty, so raychart cannot judge all of it",
+            counted(blanks.len(), "field")
+        );
+        out.note(message, "list the chart in raychart.yaml, with the values that deploy it")
+            .at(&first.key)
+            .as_written();
+    }
+    for placeholder in variables {
         let key = &placeholder.key;
         if !subject.document.is_dormant(key) && !placeholder.may_be_literal {
             let message = format!("{key} is a template variable, which raychart cannot fill in");

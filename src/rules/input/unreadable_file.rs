@@ -39,6 +39,6 @@ pub fn report_unless_known(release: &Release, error: &Error, out: &mut Drafts) {
 fn report(error: &Error, out: &mut Drafts) {
     let draft = out.error(&error.cause, &error.help).at_origin(&error.origin).regardless();
     if error.kind == ErrorKind::Template {
-        draft.because("a check of the folder passes over templates");
+        draft.because("a check of the folder only names a template");
     }
 }

@@ -3,10 +3,11 @@
 mod limit_range;
 mod pod_security;
 mod policy_not_applied;
-mod quota_exceeded;
+pub(super) mod quota_exceeded;
 mod quota_needs_resources;
 
 use super::Rule;
+pub(super) use policy_not_applied::drop_needless;
 
 pub const RULES: &[&Rule] = &[
     &quota_needs_resources::RULE,

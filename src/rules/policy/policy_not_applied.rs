@@ -1,4 +1,6 @@
-use crate::finding::Origin;
+use std::collections::HashSet;
+
+use crate::finding::{Finding, Origin};
 use crate::project::PolicyFile;
 use crate::rules::prelude::*;
 
@@ -16,6 +18,21 @@ pub const RULE: Rule = Rule {
     check: Check::Release(check),
 };
 
+/// A policy that one of a run's releases is under need not be for every other's namespace.
+pub fn drop_needless(findings: &mut Vec<Finding>, releases: &[Release]) {
+    let placed = releases.iter().filter(|release| release.stated_namespace.is_some());
+    let applied = placed.clone().flat_map(|release| {
+        release.policies.iter().filter(|file| file.applies_in(release.namespace()))
+    });
+    let applied: HashSet<_> = applied.map(|file| &file.source.name).collect();
+    let placed: HashSet<_> = placed.map(|release| &release.id).collect();
+    findings.retain(|finding| {
+        finding.rule != RULE.name
+            || finding.release.as_ref().is_none_or(|id| !placed.contains(id))
+            || finding.span.as_ref().is_none_or(|span| !applied.contains(&span.source.name))
+    });
+}
+
 fn check(release: &Release, out: &mut Drafts) {
     let namespace = release.namespace();
     // Where the namespace is only assumed, an object for another is likely the one that was meant.
@@ -23,9 +40,12 @@ fn check(release: &Release, out: &mut Drafts) {
         release.stated_namespace.is_none()
             && file.namespaces().iter().any(|&other| other != namespace)
     };
-    for file in
-        release.policies.iter().filter(|file| !file.applies_in(namespace) || is_missed(file))
-    {
+    let is_for_others = |file: &PolicyFile| {
+        file.is_for_all && release.stated_namespace.is_some() && !file.namespaces().is_empty()
+    };
+    let unapplied =
+        release.policies.iter().filter(|file| !file.applies_in(namespace) || is_missed(file));
+    for file in unapplied.filter(|file| !is_for_others(file)) {
         let (cause, help) = match &file.namespaces()[..] {
             [] => (
                 "it holds no ResourceQuota, LimitRange or Namespace with an enforce label".into(),

@@ -1,7 +1,7 @@
-use crate::kube::quota::charge;
-use crate::kube::{Quantity, Resources};
+use crate::kube::{Claim, Quantity};
 use crate::pods::{Counts, Demand, Kind};
 use crate::rules::draft::Draft;
+use crate::rules::ledger::Crowd;
 use crate::rules::prelude::*;
 use crate::yaml::Node;
 
@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
     reason: "It is an error when the desired Pods or the release's other objects do not fit, and a \
         warning when only the ceiling does not. A default ceiling that no autoscaler can reach is a \
         note. `status.used` may already hold this release's own Pods, so adding it can raise only a \
-        warning. Each release is judged alone, even where two share a quota.",
+        warning. Releases that fit alone and not together get a warning. Two that make an object of the same \
+        name are alternatives, and count once.",
     example: Example::of("worker:\n  replicas: 5\n", "worker:\n  replicas: 3\n  maxReplicas: 3\n")
         .under_policy(
             "kind: ResourceQuota\nmetadata: {name: team}\nspec:\n  hard: {requests.cpu: 4}\n",
@@ -31,7 +32,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         if let Some(first) = now.first() {
             let needs = all_of(now.iter().map(|d| overrun(d, d.desired)));
             let sites = at_desired(subject, &groups, first);
-            let help = if charge(&first.entry, &Resources::default()).is_some() {
+            let help = if groups.iter().any(|group| group.charge(&first.entry).is_some()) {
                 "lower the replicas or their resources, or raise the quota"
             } else {
                 "raise the quota, or do without the object"
@@ -69,6 +70,32 @@ fn check(subject: &Subject, out: &mut Drafts) {
     }
 }
 
+/// For a quota that has room for each of its releases, and not for all of them.
+pub fn shared(subject: &Subject, crowd: &Crowd, out: &mut Drafts) {
+    const MOST_NAMED: usize = 5;
+    let policy = subject.policy();
+    let Some(quota) = policy.quotas.iter().find(|quota| quota.name == crowd.quota) else { return };
+    let demands = Demand::all(quota, &subject.prediction);
+    let totals =
+        demands.iter().filter_map(|demand| Some((demand, *crowd.overruns.get(&demand.entry)?)));
+    let Some((first, _)) = totals.clone().next() else { return };
+    let groups: Vec<_> =
+        subject.prediction.groups.iter().filter(|group| quota.covers(&group.pod)).collect();
+    let message = format!(
+        "quota {} has no room for all the releases that share it: together they need {}",
+        quota.name,
+        all_of(totals.map(|(demand, total)| overrun(demand, total)))
+    );
+    let more = (crowd.releases.len() > MOST_NAMED).then_some("more");
+    let named = crowd.releases.iter().copied().take(MOST_NAMED).chain(more);
+    let draft =
+        out.of(&RULE).warning(message, "lower their replicas or resources, or raise the quota");
+    blame(
+        draft.because(format!("they are {}", all_of(named))),
+        at_desired(subject, &groups, first),
+    );
+}
+
 fn ceiling(
     subject: &Subject,
     quota: &str,
@@ -78,9 +105,8 @@ fn ceiling(
 ) {
     let Some(first) = demands.first() else { return };
     let ranked = ranked(groups, first, |counts| counts.max.saturating_sub(counts.desired));
-    let is_giant = |group: &&&PodGroup| {
-        charge(&first.entry, &group.size).is_some_and(|each| each > first.hard)
-    };
+    let is_giant =
+        |group: &&&PodGroup| group.charge(&first.entry).is_some_and(|each| each > first.hard);
     if let Some(group) = ranked.iter().find(is_giant) {
         let message = format!(
             "quota {quota} has no room for even one of {}: it allows {} {}",
@@ -130,7 +156,7 @@ fn ranked<'a>(
     pods: fn(Counts) -> u64,
 ) -> Vec<&'a PodGroup> {
     let share = |group: &PodGroup| {
-        charge(&demand.entry, &group.size).unwrap_or_default().times(pods(group.counts))
+        group.charge(&demand.entry).unwrap_or_default().times(pods(group.counts))
     };
     let mut ranked: Vec<_> =
         groups.iter().copied().filter(|group| !share(group).is_zero()).collect();
@@ -150,7 +176,20 @@ fn at_desired(subject: &Subject, groups: &[&PodGroup], demand: &Demand) -> Vec<S
         matches!(group.kind, Kind::Worker | Kind::Operator).then_some(deciding)
     };
     let ranked = ranked(groups, demand, |counts| counts.desired);
-    ranked.into_iter().flat_map(|group| count(group).into_iter().chain(resources(group))).collect()
+    let size = |group: &PodGroup| {
+        let is_storage =
+            Claim::of_pod(&group.pod).any(|claim| claim.charge(&demand.entry).is_some());
+        if is_storage { Some(group.spec.child("volumes")) } else { resources(group) }
+    };
+    let state = subject
+        .prediction
+        .objects
+        .state_claim
+        .iter()
+        .filter(|(claim, _)| claim.charge(&demand.entry).is_some());
+    let of_groups =
+        ranked.into_iter().flat_map(|group| count(group).into_iter().chain(size(group)));
+    of_groups.chain(state.map(|(_, site)| site.clone())).collect()
 }
 
 fn resources(group: &PodGroup) -> Option<Site> {

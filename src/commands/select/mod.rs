@@ -1,8 +1,8 @@
 //! Narrows what the files offer to the releases that a command is about.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
+mod search;
+
+use std::path::Path;
 
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict};
@@ -11,35 +11,11 @@ use crate::failure::{Failure, Result};
 use crate::files::Files;
 use crate::finding::Finding;
 use crate::finding::wording::{all_of, one_of};
-use crate::project::{Found, Pin, Release, Workspace};
-use crate::rules::{self, Examined, Settings, Subject};
+use crate::project::{Pin, Release, Workspace};
+use crate::rules::{self, Examined, Headroom, Ledger, Settings, Subject};
 use crate::subject;
 
-/// Finds what uses the files that the user names, with one search for all that are near each other.
-pub struct Search<'a> {
-    pub workspace: &'a Workspace<'a>,
-    found: HashMap<PathBuf, Found>,
-}
-
-impl<'a> Search<'a> {
-    pub fn new(workspace: &'a Workspace<'a>) -> Self {
-        Self { workspace, found: HashMap::new() }
-    }
-
-    pub fn of_file(&mut self, typed: &Path) -> Result<Vec<Release>> {
-        let Some(scope) = self.workspace.scope_of(typed) else {
-            return self.workspace.of_file(typed);
-        };
-        let found = match self.found.entry(scope) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let found = self.workspace.search(new.key(), &[])?;
-                new.insert(found)
-            }
-        };
-        self.workspace.of_file_among(typed, found)
-    }
-}
+pub use search::{Search, neighbours};
 
 /// The release of a command that takes `[VALUES]`, with the flags applied.
 pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -> Result<Release> {
@@ -237,16 +213,25 @@ pub(super) fn show(
     values: Option<&Path>,
     flags: &ReleaseFlags,
     console: &mut Console,
-    print: impl FnOnce(&Subject, &mut Console) -> Result<()>,
+    print: impl FnOnce(&Subject, &[Headroom], &mut Console) -> Result<()>,
 ) -> Result<Verdict> {
     let workspace = Workspace::open(files)?;
     let release = one_as_deployed(&workspace, values, flags)?;
     remark_assumptions(&release, console);
-    let Examined { subject, findings } = examine(&workspace, &release)?;
+    let findings = examine(&workspace, &release)?.findings;
     console.remark_findings(&findings);
     console.remark_gaps(&findings);
-    let Some(subject) = subject else { return Ok(Verdict::Fail) };
-    print(&subject, console)?;
+    let scope = values.map_or(workspace.config.as_ref().map(|_| workspace.root.clone()), |path| {
+        workspace.scope_of(path)
+    });
+    let chosen = [release.with_found_policies()];
+    let others = match scope.filter(|_| release.stated_namespace.is_some()) {
+        Some(scope) => neighbours(&workspace, &scope, &chosen, flags)?,
+        None => Vec::new(),
+    };
+    let [release] = &chosen;
+    let Ok(subject) = Subject::of(release) else { return Ok(Verdict::Fail) };
+    print(&subject, &Ledger::of(chosen.iter().chain(&others)).headroom(release), console)?;
     Ok(Verdict::failing_if(has_errors(&findings)))
 }
 

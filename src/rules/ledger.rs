@@ -1,0 +1,174 @@
+//! What each release takes of the quotas that it shares with others.
+
+use std::collections::BTreeMap;
+
+use super::policy::quota_exceeded;
+use super::{Drafts, Subject};
+use crate::finding::Finding;
+use crate::kube::{Amounts, Quantity};
+use crate::pods::Demand;
+use crate::project::{Policy, Release};
+use crate::threads;
+
+#[derive(Default)]
+pub struct Ledger(BTreeMap<Pool, Vec<Share>>);
+
+/// One quota, in one namespace of one cluster.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pool {
+    quota: String,
+    file: String,
+    namespace: String,
+    destination: Option<String>,
+}
+
+struct Share {
+    release: String,
+    /// Its kind and name. Of the releases that make the same, only one can run.
+    object: String,
+    /// False of what may be only a layer or a base of another release.
+    is_whole: bool,
+    demands: Vec<Demand>,
+}
+
+/// A quota that its releases overrun together.
+pub struct Crowd<'a> {
+    pub quota: &'a str,
+    pub releases: Vec<&'a str>,
+    /// The totals of the entries that are over.
+    pub overruns: Amounts,
+}
+
+/// What is left of one entry of a quota, beside a release and the others in its namespace.
+#[derive(PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Headroom {
+    pub quota: String,
+    pub entry: String,
+    pub hard: Quantity,
+    /// What the others take at their desired size.
+    pub others: Quantity,
+    /// Negative where the quota is overrun.
+    pub free: Quantity,
+    /// With this release at its ceiling; `None` where it has none.
+    pub free_at_max: Option<Quantity>,
+}
+
+impl Ledger {
+    pub fn of<'a>(releases: impl IntoIterator<Item = &'a Release>) -> Self {
+        let limited: Vec<_> = releases.into_iter().filter(|release| release.has_quota()).collect();
+        let mut pools: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (pool, share) in threads::flat_map(&limited, |release| shares(release)) {
+            pools.entry(pool).or_default().push(share);
+        }
+        Self(pools)
+    }
+
+    pub fn headroom(&self, release: &Release) -> Vec<Headroom> {
+        let mut all = Vec::new();
+        for (pool, shares) in &self.0 {
+            let Some(own) = shares.iter().find(|share| share.release == release.id) else {
+                continue;
+            };
+            let others =
+                total(shares.iter().filter(|share| share.is_whole && share.object != own.object));
+            all.extend(own.demands.iter().map(|demand| {
+                let others = others.get(&demand.entry).copied().unwrap_or_default();
+                let left = demand.hard.minus(others);
+                Headroom {
+                    quota: pool.quota.clone(),
+                    entry: demand.entry.clone(),
+                    hard: demand.hard,
+                    others,
+                    free: left.minus(demand.desired),
+                    free_at_max: (!demand.is_unbounded).then(|| left.minus(demand.max)),
+                }
+            }));
+        }
+        all
+    }
+
+    /// A warning for each quota that is overrun together, at whichever of `releases` takes the most.
+    pub fn findings(&self, releases: &[Release]) -> Vec<Finding> {
+        let by_id: BTreeMap<_, _> = releases.iter().map(|release| (&release.id, release)).collect();
+        let of_pool = |(pool, shares): (&Pool, &Vec<Share>)| {
+            let shares: Vec<_> = shares.iter().filter(|share| share.is_whole).collect();
+            let crowd = crowd(pool, &shares);
+            let (entry, _) = crowd.overruns.first_key_value()?;
+            let chosen = shares
+                .iter()
+                .filter_map(|share| Some((share.desired(entry)?, by_id.get(&share.release)?)));
+            let (_, greediest) = chosen.rev().max_by_key(|&(amount, _)| amount)?;
+            let (release, mut drafts) = (greediest.with_found_policies(), Drafts::default());
+            let subject = Subject::of(&release).ok()?;
+            quota_exceeded::shared(&subject, &crowd, &mut drafts);
+            Some(drafts.locate(&release, Some(&subject)))
+        };
+        self.0.iter().filter_map(of_pool).flatten().collect()
+    }
+}
+
+impl Share {
+    fn desired(&self, entry: &str) -> Option<Quantity> {
+        self.demands.iter().find(|demand| demand.entry == entry).map(|demand| demand.desired)
+    }
+}
+
+fn shares(release: &Release) -> Vec<(Pool, Share)> {
+    let release = release.with_found_policies();
+    let Ok(subject) = Subject::of(&release) else { return Vec::new() };
+    let kind = subject.workload.as_ref().map_or("Deployment", |workload| workload.kind.name());
+    let is_patched = release.has_built_overlays && !release.layers.is_empty();
+    let mut shares = Vec::new();
+    for file in &release.policies {
+        for quota in Policy::of(std::slice::from_ref(file), release.namespace()).quotas {
+            let pool = Pool {
+                quota: quota.name.clone(),
+                file: file.source.name.clone(),
+                namespace: release.namespace().to_owned(),
+                destination: release.destination.clone().filter(|cluster| cluster != "in-cluster"),
+            };
+            let share = Share {
+                release: release.id.clone(),
+                object: format!("{kind}/{}", subject.name()),
+                is_whole: !release.is_stray() && !is_patched,
+                demands: Demand::all(quota, &subject.prediction),
+            };
+            shares.push((pool, share));
+        }
+    }
+    shares
+}
+
+/// Leaves out an entry that one release overruns alone, since that has a finding of its own.
+fn crowd<'a>(pool: &'a Pool, shares: &[&'a Share]) -> Crowd<'a> {
+    let mut overruns = total(shares.iter().copied());
+    overruns.retain(|entry, total| {
+        let demands = shares.iter().flat_map(|share| &share.demands);
+        demands
+            .filter(|demand| demand.entry == *entry)
+            .all(|demand| demand.desired <= demand.hard && demand.hard < *total)
+    });
+    Crowd {
+        quota: &pool.quota,
+        releases: shares.iter().map(|share| &*share.release).collect(),
+        overruns,
+    }
+}
+
+/// At their desired size. Of alternatives, the largest counts.
+fn total<'a>(shares: impl Iterator<Item = &'a Share>) -> Amounts {
+    let mut largest: BTreeMap<(&String, &str), Quantity> = BTreeMap::new();
+    for share in shares {
+        for demand in &share.demands {
+            let amount = largest.entry((&demand.entry, &share.object)).or_default();
+            *amount = demand.desired.max(*amount);
+        }
+    }
+    let mut total = Amounts::new();
+    for ((entry, _), amount) in largest {
+        let sum = total.entry(entry.clone()).or_default();
+        *sum = *sum + amount;
+    }
+    total
+}
