@@ -164,6 +164,24 @@ fn adopting_a_project_file_changes_nothing_and_an_unlisted_file_is_no_release() 
 
 #[test]
 #[ignore = "needs git"]
+fn the_gitlab_recipe_writes_its_reports_when_the_check_fails() {
+    let page = fs::read_to_string(repository().join("docs/review.md")).unwrap();
+    let recipe = blocks(&page, "yaml").into_iter().find(|block| block.starts_with("# .gitlab"));
+    let recipe: serde_json::Value = serde_yaml::from_str(&recipe.unwrap()).unwrap();
+    let lines = recipe["raychart"]["script"].as_array().unwrap().iter();
+    let script: String = lines.flat_map(|line| [line.as_str().unwrap(), "\n"]).collect();
+    let team = Project::of_example();
+    team.commit_all();
+    team.write("staging.yaml", "worker: {replicas: many}\n");
+    let run = team.shell(&format!("set -e; CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD\n{script}"));
+    assert!(run.code == 1 && recipe["raychart"]["artifacts"]["when"] == "always", "{run:?}");
+    for report in ["review.md", "quality.json"] {
+        assert!(team.read(report).contains("invalid-value"), "{report}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
 fn the_readme_shows_what_its_commands_print() {
     let team = Project::of_example();
     team.commit_all();
