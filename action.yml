@@ -21,7 +21,14 @@ runs:
   steps:
     - name: Install raychart
       shell: bash
-      run: command -v raychart || cargo install --locked --path "$GITHUB_ACTION_PATH"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository && format('{0}/{1}', github.server_url, github.action_repository) }}
+      run: |
+        if ! command -v raychart; then
+          RAYCHART_REPOSITORY=${RAYCHART_REPOSITORY:-$ACTION_REPOSITORY} \
+            sh "$GITHUB_ACTION_PATH/packaging/install.sh" "$RUNNER_TEMP/raychart"
+          echo "$RUNNER_TEMP/raychart" >>"$GITHUB_PATH"
+        fi
     - name: Review
       shell: bash
       working-directory: ${{ inputs.working-directory }}

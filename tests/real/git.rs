@@ -2,36 +2,24 @@
 
 use std::fs;
 
-use crate::support::{Project, blocks, repository};
+use crate::install::{clone_of_raychart, with_quick_builds};
+use crate::support::{Project, RAYCHART, blocks, repository};
 
-/// A commit of this work tree, as the repository that pre-commit and Cargo would clone.
-pub fn clone_of_raychart() -> Project {
-    let clone = Project::new();
-    let from = repository().display();
-    clone.shell(&format!("(cd '{from}' && tar cf - Cargo.* build.rs README.md LICENSE .pre-commit-hooks.yaml src benches charts schemas) | tar xf -")).success();
-    clone.commit_all();
-    clone
+fn listed_hooks_guard_commits(suffix: &str) {
+    let hooks = clone_of_raychart();
+    let (folder, revision) = (hooks.path(""), hooks.shell("git rev-parse HEAD").success().out);
+    let ids = format!("[{{id: raychart-check{suffix}}}, {{id: raychart-snapshot{suffix}}}]");
+    let config =
+        format!("repos:\n  - repo: {}\n    rev: {revision}    hooks: {ids}\n", folder.display());
+    hooks_guard_commits(&config, &with_quick_builds());
 }
 
-fn hooks_guard_commits(suffix: &str) {
-    let (hooks, team, cache) = (clone_of_raychart(), Project::of_example(), Project::new());
-    let revision = hooks.shell("git rev-parse HEAD").success().out;
-    let ids = format!("[{{id: raychart-check{suffix}}}, {{id: raychart-snapshot{suffix}}}]");
-    team.write(
-        ".pre-commit-config.yaml",
-        format!(
-            "repos:\n  - repo: {}\n    rev: {revision}    hooks: {ids}\n",
-            hooks.path("").display()
-        ),
-    );
+/// `setup` is a shell command that runs before each use of pre-commit.
+pub fn hooks_guard_commits(config: &str, setup: &str) {
+    let (team, cache) = (Project::of_example(), Project::new());
+    team.write(".pre-commit-config.yaml", config);
     team.commit_all();
-    let (home, target) = (cache.path(""), repository().join("target/hooks"));
-    // An unoptimized build is enough to see that the hook builds.
-    let environment = format!(
-        "export PRE_COMMIT_HOME='{}' CARGO_TARGET_DIR='{}' CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=0",
-        home.display(),
-        target.display()
-    );
+    let environment = format!("{setup}; export PRE_COMMIT_HOME='{}'", cache.path("").display());
     team.shell(&format!("{environment}; pre-commit install --install-hooks")).success();
     let commit = |change: &str| {
         team.shell(&format!("{environment}; git reset -q --hard && {change} && git add -A && git commit -qm change 2>&1"))
@@ -49,10 +37,12 @@ fn hooks_guard_commits(suffix: &str) {
     let stale = commit("echo '  maxReplicas: 2' >>staging.yaml");
     assert!(stale.code != 0 && stale.out.contains("+      maxReplicas: 2"), "{stale:?}");
     assert!(
-        !commit("echo '  maxReplicas: 2' >>staging.yaml && raychart snapshot >/dev/null")
-            .success()
-            .out
-            .contains("release")
+        !commit(&format!(
+            "echo '  maxReplicas: 2' >>staging.yaml && '{RAYCHART}' snapshot >/dev/null"
+        ))
+        .success()
+        .out
+        .contains("release")
     );
     assert!(
         commit("echo '  replica: 2' >>staging.yaml").success().out.contains("warning[unknown-key]")
@@ -82,13 +72,13 @@ fn hooks_guard_commits(suffix: &str) {
 #[test]
 #[ignore = "needs git and pre-commit"]
 fn the_system_hooks_guard_commits() {
-    hooks_guard_commits("-system");
+    listed_hooks_guard_commits("-system");
 }
 
 #[test]
 #[ignore = "needs git and pre-commit"]
 fn the_hooks_that_pre_commit_builds_guard_commits() {
-    hooks_guard_commits("");
+    listed_hooks_guard_commits("");
 }
 
 #[test]
