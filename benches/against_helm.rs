@@ -1,6 +1,6 @@
 //! Whole processes, interleaved with Helm, as ratios of one run.
 //!
-//!     cargo bench -- CHARTS [CLUSTER_VALUES OPERATOR_VALUES]
+//!     cargo bench --profile dist -- CHARTS [CLUSTER_VALUES OPERATOR_VALUES]
 //!
 //! CHARTS holds KubeRay's `ray-cluster` and `kuberay-operator` folders. It needs `helm` and GNU
 //! `time` on PATH.
@@ -71,6 +71,48 @@ fn cluster_values(n: usize) -> String {
          resources: {{limits: {{cpu: 8, memory: 32Gi, nvidia.com/gpu: 1}}}}\n    tolerations: [{{key: nvidia.com/gpu, operator: Exists}}]\n",
         n % 50 + 1,
         n % 60 + 1
+    )
+}
+
+fn ray_job(n: usize) -> String {
+    let group = |cpus: usize, indent: &str| {
+        let template = format!(
+            r#"rayStartParams: {{}}
+template:
+  spec:
+    containers:
+      - name: ray
+        image: registry.example/ray:2.52.0-{n}
+        env: [{{name: SHARD, value: "{n}"}}]
+        resources:
+          requests: {{cpu: {cpus}, memory: 8Gi}}
+          limits: {{cpu: {cpus}, memory: 8Gi}}
+        volumeMounts: [{{name: code, mountPath: /code}}]
+    volumes: [{{name: code, configMap: {{name: code-{n}}}}}]"#
+        );
+        template.replace('\n', &format!("\n{indent}"))
+    };
+    let (head, worker) = (group(2, "      "), group(n % 8 + 1, "        "));
+    format!(
+        r#"apiVersion: ray.io/v1
+kind: RayJob
+metadata: {{name: job-{n}}}
+spec:
+  entrypoint: python /code/main.py --shard {n}
+  shutdownAfterJobFinishes: true
+  runtimeEnvYAML: |
+    pip: [requests==2.32.0]
+    env_vars: {{MODE: batch}}
+  rayClusterSpec:
+    rayVersion: 2.52.0
+    headGroupSpec:
+      {head}
+    workerGroupSpecs:
+      - groupName: cpu
+        replicas: 2
+        maxReplicas: 4
+        {worker}
+"#
     )
 }
 
@@ -176,7 +218,7 @@ fn main() -> ExitCode {
     let arguments: Vec<PathBuf> =
         std::env::args_os().skip(1).filter(|word| word != "--bench").map(Into::into).collect();
     let Some(charts) = arguments.first() else {
-        eprintln!("usage: cargo bench -- CHARTS [CLUSTER_VALUES OPERATOR_VALUES]");
+        eprintln!("usage: cargo bench --profile dist -- CHARTS [CLUSTER_VALUES OPERATOR_VALUES]");
         return ExitCode::FAILURE;
     };
     let scratch = tempfile::tempdir().unwrap();
@@ -216,6 +258,9 @@ fn main() -> ExitCode {
         );
         helm
     });
+    let job = Job::new(&[&RAYCHART, &"check", &write(root.join("one/job.yaml"), &ray_job(1))]);
+    let [slow, fast] = medians(101, [&helms[0], &job], Job::seconds);
+    println!("| `check` of one RayJob | {:.1} times as fast ({:.1} ms) |", slow / fast, fast * 1e3);
     let (hundred, thousand) = (
         folder(root, "hundred", 100, cluster_values),
         folder(root, "thousand", 1000, cluster_values),
@@ -224,6 +269,7 @@ fn main() -> ExitCode {
     assert!(!starts_a_program(root, &mixed), "a check of unrelated files started another program");
     for (work, job) in [
         ("1,000 different values files", &thousand),
+        ("1,000 different RayJobs", &folder(root, "jobs", 1000, ray_job)),
         ("10,000 unrelated YAML files", &folder(root, "unrelated", 10_000, unrelated)),
         ("10,000 unrelated files, scripts among them", &mixed),
     ] {

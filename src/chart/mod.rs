@@ -81,3 +81,6 @@ impl Rendered {
         )
     }
 }
+
+#[cfg(test)]
+mod agreement;

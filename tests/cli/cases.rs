@@ -62,3 +62,8 @@ fn diff() {
 fn ray() {
     run_folder("ray");
 }
+
+#[test]
+fn kinds() {
+    run_folder("kinds");
+}
