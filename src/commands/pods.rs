@@ -42,13 +42,13 @@ impl Pods {
             self.values.as_deref(),
             &self.flags,
             console,
+            |_| Ok(()),
             |subject, room, console| {
                 console.out = match self.format {
                     Format::Table => pod_table::detailed(subject, room, console.out_palette),
                     Format::Yaml => emit::document(&json::pods(subject, room)),
                     Format::Json => json::text(&json::pods(subject, room)),
                 };
-                Ok(())
             },
         )
     }

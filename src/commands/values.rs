@@ -39,28 +39,34 @@ enum Format {
 
 impl Values {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        select::show(files, self.values.as_deref(), &self.flags, console, |subject, _, console| {
-            select::require_chart(subject.release, "values")?;
-            let mut leaves = Vec::new();
-            let masked = credentials::mask_tree(&subject.document.tree);
-            masked.walk(&mut |key, node: &Node| {
-                let is_shown = node.items().is_empty()
-                    && node.entries().is_empty()
-                    && (!node.is_null() || node.origin.is_written());
-                leaves.extend(
-                    is_shown.then(|| (key.to_string(), json!(node), node.origin.to_string())),
-                );
-            });
-            console.out = match self.format {
-                Format::Table => aligned(leaves.into_iter().map(|(key, value, origin)| {
-                    vec![format!("{key}: {}", emit::flow(&value)), format!("# {origin}")]
-                })),
-                Format::Json => {
-                    let values: Vec<_> = leaves.into_iter().map(|(key, value, origin)| json!({"key": key, "value": value, "origin": origin})).collect();
-                    json::text(&json!({"values": values}))
-                }
-            };
-            Ok(())
-        })
+        let admit = |release: &_| select::require_chart(release, "values");
+        select::show(
+            files,
+            self.values.as_deref(),
+            &self.flags,
+            console,
+            admit,
+            |subject, _, console| {
+                let mut leaves = Vec::new();
+                let masked = credentials::mask_tree(&subject.document.tree);
+                masked.walk(&mut |key, node: &Node| {
+                    let is_shown = node.items().is_empty()
+                        && node.entries().is_empty()
+                        && (!node.is_null() || node.origin.is_written());
+                    leaves.extend(
+                        is_shown.then(|| (key.to_string(), json!(node), node.origin.to_string())),
+                    );
+                });
+                console.out = match self.format {
+                    Format::Table => aligned(leaves.into_iter().map(|(key, value, origin)| {
+                        vec![format!("{key}: {}", emit::flow(&value)), format!("# {origin}")]
+                    })),
+                    Format::Json => {
+                        let values: Vec<_> = leaves.into_iter().map(|(key, value, origin)| json!({"key": key, "value": value, "origin": origin})).collect();
+                        json::text(&json!({"values": values}))
+                    }
+                };
+            },
+        )
     }
 }

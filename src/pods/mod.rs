@@ -188,16 +188,22 @@ impl PodGroup {
         self.own_containers().filter(|(container, _)| container.is_init)
     }
 
-    /// Without those that copy the Ray container's resources, and so its mistakes.
+    /// Without those that copy another container's resources, and so its mistakes.
     pub fn containers_with_own_resources(&self) -> impl Iterator<Item = (&Container, &Provenance)> {
         self.containers().filter(|(_, from)| !self.copies_resources(from))
     }
 
     pub fn copies_resources(&self, from: &Provenance) -> bool {
-        from.role != Role::Main
-            && self.main_container().is_some_and(|(_, main)| {
-                main.role == Role::Main && from.resources == main.resources
-            })
+        let is_rays = |(_, main): (_, &Provenance)| {
+            main.role == Role::Main && from.resources == main.resources
+        };
+        self.repeats_head(from)
+            || (from.role != Role::Main && self.main_container().is_some_and(is_rays))
+    }
+
+    /// Whether the head has this very container too, and stands for it.
+    pub fn repeats_head(&self, from: &Provenance) -> bool {
+        from.role == Role::Collector && self.kind != Kind::Head
     }
 
     /// The first that is not an init container: Ray's, the submitter or the operator.

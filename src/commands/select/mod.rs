@@ -213,10 +213,12 @@ pub(super) fn show(
     values: Option<&Path>,
     flags: &ReleaseFlags,
     console: &mut Console,
-    print: impl FnOnce(&Subject, &[Headroom], &mut Console) -> Result<()>,
+    admit: fn(&Release) -> Result<()>,
+    print: impl FnOnce(&Subject, &[Headroom], &mut Console),
 ) -> Result<Verdict> {
     let workspace = Workspace::open(files)?;
     let release = one_as_deployed(&workspace, values, flags)?;
+    admit(&release)?;
     remark_assumptions(&release, console);
     let findings = examine(&workspace, &release)?.findings;
     console.remark_findings(&findings);
@@ -231,7 +233,7 @@ pub(super) fn show(
     };
     let [release] = &chosen;
     let Ok(subject) = Subject::of(release) else { return Ok(Verdict::Fail) };
-    print(&subject, &Ledger::of(chosen.iter().chain(&others)).headroom(release), console)?;
+    print(&subject, &Ledger::of(chosen.iter().chain(&others)).headroom(release), console);
     Ok(Verdict::failing_if(has_errors(&findings)))
 }
 

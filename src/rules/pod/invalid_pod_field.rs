@@ -98,12 +98,6 @@ fn spec_faults(pod: &Pod, spec: &Site) -> Vec<Fault> {
             "remove them",
         ),
         (
-            pod.active_deadline_seconds.is_some_and(|seconds| seconds < 1),
-            "activeDeadlineSeconds",
-            "its deadline is not positive",
-            "write 1 or more, or remove it",
-        ),
-        (
             given(&pod.dns_policy) == Some("None") && pod.dns_config["nameservers"][0].is_null(),
             "dnsPolicy",
             "dnsPolicy None needs a name server",

@@ -69,7 +69,8 @@ fn offender(group: &PodGroup, place: Place) -> Option<Offender> {
     };
     Some(match place {
         Place::ContainerSecurity(index) => {
-            let (container, from) = group.container(index)?;
+            let (container, from) =
+                group.container(index).filter(|(_, from)| !group.repeats_head(from))?;
             let way_out = from.security.is_none().then_some(match from.role {
                 Role::Submitter => "no field sets its securityContext: use K8sJobMode with a submitterPodTemplate, or HTTPMode",
                 _ => "no field sets its securityContext: do without it, or run it as a sidecar of your own",
