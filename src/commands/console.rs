@@ -1,6 +1,8 @@
 //! A command's output, held back until it is whole.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
 
 use super::FAILURE;
 use crate::failure::Failure;
@@ -21,12 +23,10 @@ pub struct Console {
 
 impl Console {
     pub(super) fn of_process() -> Self {
-        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-        let palette = |is_terminal| Palette::new(is_terminal && !is_refused);
+        let palette = |choice| Palette::new(choice != ColorChoice::Never);
         Self {
-            out_palette: palette(io::stdout().is_terminal()),
-            err_palette: palette(io::stderr().is_terminal()),
+            out_palette: palette(AutoStream::choice(&io::stdout())),
+            err_palette: palette(AutoStream::choice(&io::stderr())),
             ..Self::default()
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use globset::Glob;
 use serde_json::json;
 
 use super::flags::{self, LayerFlags, ReleaseFlags, SiteFlags};
@@ -242,9 +243,12 @@ impl Output {
         }
         let mut shown = Vec::new();
         for pattern in &self.show_only {
+            let glob = Glob::new(pattern)
+                .map_err(|error| Failure::new(error.to_string()))?
+                .compile_matcher();
             let before = shown.len();
             shown.extend(
-                manifests.iter().filter(|manifest| matches(pattern, &manifest.template)).cloned(),
+                manifests.iter().filter(|manifest| glob.is_match(&manifest.template)).cloned(),
             );
             if shown.len() == before {
                 let mut templates: Vec<_> =
@@ -256,16 +260,6 @@ impl Output {
         }
         Ok(shown)
     }
-}
-
-/// `*` stands for any run of characters.
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));
-    between.is_some_and(|between| {
-        middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-    })
 }
 
 fn crd_advice(chart: ChartRelease) -> String {

@@ -1,6 +1,8 @@
-//! UTF-8 and UTF-16, with or without a byte-order mark.
+//! From bytes to text and back. A byte-order mark says how; without one, it is UTF-8.
 
 use std::path::PathBuf;
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{MAX_FILE_BYTES, Text, Undecodable};
 use crate::finding::{Encoding, Source};
@@ -8,63 +10,38 @@ use crate::finding::{Encoding, Source};
 const MARK: char = '\u{feff}';
 
 pub(super) fn decode(name: String, path: Option<PathBuf>, bytes: Vec<u8>) -> Text {
-    let encoding = detect(&bytes);
-    let source = |text| Source::new(name, path, text, encoding);
+    let source = |text| Source::new(name, path, text, marked(&bytes));
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Undecodable::TooLarge(source(String::new()).span(0..0)));
     }
-    let (mut text, whole) = match encoding {
-        Encoding::Utf16 { big_endian, .. } => from_utf16(&bytes, big_endian),
-        Encoding::Utf8 | Encoding::Utf8WithMark => match String::from_utf8(bytes) {
-            Ok(text) => (text, true),
-            Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), false),
-        },
-    };
-    if text.starts_with(MARK) {
-        text.remove(0);
-    }
+    let (text, _, is_damaged) = UTF_8.decode(&bytes);
     if text.contains('\0') {
         return Err(Undecodable::Binary(source(String::new()).span(0..0)));
     }
-    if whole {
-        return Ok(source(text));
-    }
-    let bad = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(text.len());
-    let width = char::REPLACEMENT_CHARACTER.len_utf8();
-    Err(Undecodable::NotUnicode(source(text).span(bad..bad + width)))
-}
-
-fn detect(bytes: &[u8]) -> Encoding {
-    let utf16 = |big_endian, mark| Encoding::Utf16 { big_endian, mark };
-    match bytes {
-        [0xef, 0xbb, 0xbf, ..] => Encoding::Utf8WithMark,
-        [0xff, 0xfe, ..] => utf16(false, true),
-        [0xfe, 0xff, ..] => utf16(true, true),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(false, false),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(true, false),
-        _ => Encoding::Utf8,
+    match text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
+        Some(at) => Err(Undecodable::NotUnicode(
+            source(text.into()).span(at..at + char::REPLACEMENT_CHARACTER.len_utf8()),
+        )),
+        None => Ok(source(text.into())),
     }
 }
 
-/// The text, and whether every byte was part of a character.
-fn from_utf16(bytes: &[u8], big_endian: bool) -> (String, bool) {
-    let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().map(|&pair| unit(pair)).collect();
-    match String::from_utf16(&units) {
-        Ok(text) => (text, odd_byte.is_empty()),
-        Err(_) => (String::from_utf16_lossy(&units), false),
+/// So that `--fix` saves a file as it found it.
+fn marked(bytes: &[u8]) -> Encoding {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        None => Encoding::Utf8,
+        Some((named, _)) if named == UTF_16LE => Encoding::Utf16Le,
+        Some((named, _)) if named == UTF_16BE => Encoding::Utf16Be,
+        Some(_) => Encoding::Utf8WithMark,
     }
 }
 
 pub fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
+    let marked = || format!("{MARK}{text}");
     match encoding {
         Encoding::Utf8 => text.into(),
-        Encoding::Utf8WithMark => format!("{MARK}{text}").into(),
-        Encoding::Utf16 { big_endian, mark } => {
-            let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-            let mark = mark.then_some(MARK as u16);
-            mark.into_iter().chain(text.encode_utf16()).flat_map(bytes).collect()
-        }
+        Encoding::Utf8WithMark => marked().into(),
+        Encoding::Utf16Le => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Encoding::Utf16Be => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
     }
 }

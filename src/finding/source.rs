@@ -12,10 +12,8 @@ pub enum Encoding {
     #[default]
     Utf8,
     Utf8WithMark,
-    Utf16 {
-        big_endian: bool,
-        mark: bool,
-    },
+    Utf16Le,
+    Utf16Be,
 }
 
 /// A file, standard input or a flag.

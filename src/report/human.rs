@@ -1,65 +1,57 @@
 //! Findings as a compiler prints them.
 
-use unicode_width::UnicodeWidthStr;
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Snippet};
 
 use super::{Coverage, Ink, Palette};
 use crate::failure::Failure;
 use crate::finding::wording::{counted, printable};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Excerpt, Finding, Severity, Span};
 
 /// `names_release` is for runs that have several.
 pub fn finding(finding: &Finding, names_release: bool, palette: Palette) -> String {
-    let ink = Ink::from(finding.severity);
-    let title = palette.paint(ink, &format!("{}[{}]", finding.severity, finding.rule));
-    let mut lines =
-        vec![format!("{title}: {}", palette.paint(Ink::Bold, &printable(&finding.message)))];
-    let span = finding.span.as_ref();
-    let number = span
-        .filter(|span| !span.source.is_flag)
-        .map(|span| span.line().to_string())
-        .unwrap_or_default();
-    let gutter = |text: &str, sign: &str| {
-        palette.paint(Ink::Blue, &format!("{text:>width$}{sign}", width = number.len().max(1)))
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
     };
-    let key = finding.key.as_ref().map(|key| printable(&key.to_string()).into_owned());
-    if let Some(span) = span {
-        lines.push(format!("{} {}", gutter("", "-->"), printable(&span.to_string())));
-    }
-    if let Some(excerpt) = &finding.excerpt {
-        let [before, marked, after] = [&excerpt.before, &excerpt.marked, &excerpt.after]
-            .map(|text| printable(&text.replace('\t', "    ")).into_owned());
-        let mark = format!("{} {}", "^".repeat(marked.width().max(1)), key.unwrap_or_default());
-        lines.push(gutter("", " |"));
-        lines.push(
-            format!("{} {before}{marked}{after}", gutter(&number, " |")).trim_end().to_owned(),
-        );
-        lines.push(format!(
-            "{} {}{}",
-            gutter("", " |"),
-            " ".repeat(before.width()),
-            palette.paint(ink, mark.trim_end())
-        ));
-        lines.push(gutter("", " |"));
-    } else if let Some(key) = key {
-        lines.push(format!("{} key: {key}", gutter("", " =")));
-    }
-    let release = finding
-        .release
-        .as_ref()
-        .filter(|&id| names_release && span.is_none_or(|span| !id.ends_with(&span.source.name)));
-    let remarks = release
-        .map(|id| ("release", id))
+    let span = finding.span.as_ref();
+    let line = span.filter(|span| !span.source.is_flag).map(Span::line);
+    let mut key = finding.key.as_ref().map(|key| printable(&key.to_string()).into_owned());
+    let excerpt = finding.excerpt.as_ref().map(|excerpt| snippet(excerpt, line, key.take()));
+    let is_news =
+        |id: &&String| names_release && span.is_none_or(|span| !id.ends_with(&span.source.name));
+    let remarks = [("key", key.as_ref()), ("release", finding.release.as_ref().filter(is_news))]
         .into_iter()
-        .chain(finding.notes.iter().map(|note| ("note", note)));
-    for (label, text) in remarks.chain([("help", &finding.help)]) {
-        lines.push(format!(
-            "{} {}: {}",
-            gutter("", " ="),
-            palette.paint(Ink::Bold, label),
-            printable(text)
-        ));
-    }
-    lines.join("\n") + "\n\n"
+        .filter_map(|(label, text)| Some((label, text?)))
+        .chain(finding.notes.iter().map(|note| ("note", note)))
+        .chain([("help", &finding.help)])
+        .map(|(label, text)| Level::NOTE.with_name(label).message(printable(text)));
+    let renderer = palette.renderer().term_width(WIDTH);
+    let title = level.clone().primary_title(printable(&finding.message)).id(finding.rule);
+    // The excerpt is cut and masked, so the column that the renderer would print could mislead.
+    let gutter = line.filter(|_| excerpt.is_some()).map_or(1, |line| line.to_string().len());
+    let place = span.map(|span| format!("{:gutter$}--> {}\n", "", printable(&span.to_string())));
+    let body = Group::with_level(level).elements(excerpt).elements(remarks);
+    let [title, body] = [Group::with_title(title), body].map(|group| renderer.render(&[group]));
+    format!("{title}\n{}{body}\n\n", place.unwrap_or_default())
+}
+
+/// Wider than any excerpt, which is cut already.
+const WIDTH: usize = 10_000;
+
+fn snippet(
+    excerpt: &Excerpt,
+    line: Option<usize>,
+    label: Option<String>,
+) -> Snippet<'static, Annotation<'static>> {
+    let [before, marked, after] = [&excerpt.before, &excerpt.marked, &excerpt.after]
+        .map(|text| printable(&text.replace('\t', "    ")).into_owned());
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len()).label(label);
+    let text = [before, marked, after.trim_end().to_owned()].concat();
+    Snippet::source(text)
+        .line_numbering(line.is_some())
+        .line_start(line.unwrap_or(1))
+        .annotation(mark)
 }
 
 pub fn failure(failure: &Failure, palette: Palette) -> String {

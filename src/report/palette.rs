@@ -1,6 +1,7 @@
-//! Colour, where the output is a terminal.
+//! Colour, where the output takes it.
 
-use crate::finding::Severity;
+use annotate_snippets::Renderer;
+use anstyle::{AnsiColor, Style};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Palette {
@@ -13,7 +14,6 @@ pub enum Ink {
     Red,
     Yellow,
     Green,
-    Blue,
 }
 
 impl Palette {
@@ -26,24 +26,21 @@ impl Palette {
     }
 
     pub fn paint(self, ink: Ink, text: &str) -> String {
-        let code = match ink {
-            _ if !self.is_coloured => return text.to_owned(),
-            Ink::Bold => "1",
-            Ink::Red => "1;31",
-            Ink::Yellow => "1;33",
-            Ink::Green => "1;32",
-            Ink::Blue => "1;34",
+        let colour = match ink {
+            Ink::Bold => None,
+            Ink::Red => Some(AnsiColor::Red),
+            Ink::Yellow => Some(AnsiColor::Yellow),
+            Ink::Green => Some(AnsiColor::Green),
         };
-        format!("\x1b[{code}m{text}\x1b[0m")
+        let style = if self.is_coloured {
+            Style::new().bold().fg_color(colour.map(Into::into))
+        } else {
+            Style::new()
+        };
+        format!("{style}{text}{style:#}")
     }
-}
 
-impl From<Severity> for Ink {
-    fn from(severity: Severity) -> Self {
-        match severity {
-            Severity::Error => Self::Red,
-            Severity::Warning => Self::Yellow,
-            Severity::Note => Self::Green,
-        }
+    pub(super) fn renderer(self) -> Renderer {
+        if self.is_coloured { Renderer::styled() } else { Renderer::plain() }
     }
 }

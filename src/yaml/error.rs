@@ -260,7 +260,7 @@ impl From<&Undecodable> for Error {
                 origin(span),
             ),
             Undecodable::Binary(span) => Self::syntax(
-                "the file is binary, or its encoding is not UTF-8 or UTF-16",
+                "the file is binary, or its encoding is UTF-16 without a byte-order mark",
                 "name a YAML or JSON file, saved as UTF-8",
                 origin(span),
             ),

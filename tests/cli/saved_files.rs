@@ -21,7 +21,7 @@ const FILES: [(&str, &str); 4] = [
 /// A name, the lines that it adds at the top, and the change.
 type Variant = (&'static str, u64, fn(&str) -> Vec<u8>);
 
-const VARIANTS: [Variant; 11] = [
+const VARIANTS: [Variant; 10] = [
     ("byte-order mark", 0, |text| format!("\u{feff}{text}").into()),
     ("UTF-16LE", 0, |text| {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -29,7 +29,6 @@ const VARIANTS: [Variant; 11] = [
     ("UTF-16BE", 0, |text| {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect()
     }),
-    ("UTF-16 without a mark", 0, |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
     ("CRLF", 0, |text| text.replace('\n', "\r\n").into()),
     ("CR", 0, |text| text.replace('\n', "\r").into()),
     ("no last newline", 0, |text| text.trim_end().into()),
@@ -77,7 +76,8 @@ fn every_way_of_saving_gives_the_same_findings_at_the_same_places() {
 /// What the message must say, and the change.
 type Damage = (&'static str, fn(&str) -> Vec<u8>);
 
-const DAMAGE: [Damage; 6] = [
+const DAMAGE: [Damage; 7] = [
+    ("byte-order mark", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
     ("tab", |text| text.replacen("\n  ", "\n\t", 1).into()),
     ("no-break space", |text| text.replacen("\n  ", "\n\u{a0}\u{a0}", 1).into()),
     ("no-break space", |text| text.replace(": ", ":\u{a0}").into()),
