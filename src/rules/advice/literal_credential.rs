@@ -26,62 +26,71 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
-    let tree = &subject.document.tree;
-    let mut found = HashMap::new();
-    credentials::find(tree, &mut |node, parts| {
-        found.insert(std::ptr::from_ref(node), parts);
-    });
-    if found.is_empty() {
-        return;
-    }
-    tree.walk(&mut |key, node| {
-        let Some(parts) = found.get(&std::ptr::from_ref(node)) else {
-            return;
-        };
-        if let Some(origin) = first_literal(node, parts)
-            .filter(|_| reaches_a_pod(key) && !subject.document.is_dormant(key))
-        {
-            let help = match key.name() {
-                "value" => "keep it in a Secret, and name that with valueFrom.secretKeyRef",
-                _ => "keep it in a Secret, and pass it in a variable with valueFrom.secretKeyRef",
-            };
-            out.note(format!("{key} holds a credential as a literal"), help)
-                .at(key)
-                .at_origin(&origin)
-                .as_written();
+    for holder in holders(subject) {
+        let Some(tree) = holder.node() else { continue };
+        let mut found = HashMap::new();
+        credentials::find(tree, &mut |node, parts| {
+            found.extend(first_literal(node, parts).map(|part| (std::ptr::from_ref(node), part)));
+        });
+        if found.is_empty() {
+            continue;
         }
-    });
+        tree.walk(&mut |key, node| {
+            let is_pointer = key.steps().iter().any(|step| step.field() == Some("valueFrom"));
+            if let Some(part) = found.get(&std::ptr::from_ref(node)).filter(|_| !is_pointer) {
+                let site =
+                    key.steps().iter().fold(holder.clone(), |site, step| site.then(step.clone()));
+                report(site, part, out);
+            }
+        });
+    }
 }
 
-/// Masking errs on the side of hiding, and takes in names of Secrets, labels and selectors too.
-fn reaches_a_pod(key: &Key) -> bool {
-    const HOLDERS: [&str; 11] = [
-        "value",
-        "command",
-        "args",
-        "entrypoint",
-        "rayStartParams",
-        "initArgs",
-        "runtimeEnvYAML",
-        "serveConfigV2",
-        "redisPassword",
-        "redisAddress",
-        "lifecycle",
-    ];
-    let has = |names: &[&str]| {
-        key.steps().iter().filter_map(|step| step.field()).any(|name| names.contains(&name))
+fn report(site: Site, part: &Range<usize>, out: &mut Drafts) {
+    let Some((span, text)) =
+        site.in_document().and_then(|node| node.origin.span().zip(node.as_str()))
+    else {
+        return;
     };
-    has(&HOLDERS) && !has(&["valueFrom", "tolerations"])
+    let written = credentials::where_written(span, text, std::slice::from_ref(part)).pop();
+    let origin = Origin::Written(span.source.span(written.unwrap_or_else(|| span.range())));
+    let help = match site.path().name() {
+        "value" => "keep it in a Secret, and name that with valueFrom.secretKeyRef",
+        _ => "keep it in a Secret, and pass it in a variable with valueFrom.secretKeyRef",
+    };
+    out.note(format!("{site} holds a credential as a literal"), help)
+        .at(site)
+        .at_origin(&origin)
+        .as_written();
 }
 
-/// Where the first part is that is neither a stand-in nor a plain setting such as a count.
-fn first_literal(node: &Node, parts: &[Range<usize>]) -> Option<Origin> {
+/// What reaches a process. Masking also hides the names of Secrets and the like, which are no fault.
+fn holders(subject: &Subject) -> Vec<Site> {
+    let mut holders = Vec::new();
+    let mut add =
+        |site: &Site, fields: &[&str]| holders.extend(fields.iter().map(|field| site.child(field)));
+    for (_, from) in subject.prediction.groups.iter().flat_map(PodGroup::containers) {
+        if from.role.is_in_template() || from.role == Role::Autoscaler {
+            add(&from.site, &["env", "command", "args", "lifecycle"]);
+        }
+    }
+    if let Some(workload) = &subject.workload {
+        if let Some(cluster) = &workload.cluster {
+            add(&cluster.site, &["gcsFaultToleranceOptions"]);
+            cluster.groups().for_each(|group| add(&group.site, &["rayStartParams"]));
+        }
+        workload.job.iter().for_each(|job| add(&job.site, &["entrypoint", "runtimeEnvYAML"]));
+        workload.service.iter().for_each(|service| add(&service.site, &["serveConfigV2"]));
+    }
+    holders
+}
+
+/// The first part that is not a stand-in, a path or a short setting.
+fn first_literal(node: &Node, parts: Vec<Range<usize>>) -> Option<Range<usize>> {
     const SHORTEST: usize = 4;
-    let (span, text) = (node.origin.span()?, node.as_str()?);
+    let text = node.as_str()?;
     let is_literal = |part: &str| {
         part.len() >= SHORTEST && !part.starts_with(['$', '<', '/']) && !part.contains("{{")
     };
-    let part = parts.iter().find(|&part| text.get(part.clone()).is_some_and(is_literal))?;
-    let written = credentials::where_written(span, text, std::slice::from_ref(part)).pop()?;
-    Some(Origin::Written(span.source.span(written)))
+    parts.into_iter().find(|part| text.get(part.clone()).is_some_and(is_literal))
 }

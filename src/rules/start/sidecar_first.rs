@@ -37,22 +37,13 @@ spec:
     check: Check::Cluster(check),
 };
 
-/// Parts of the names of images that hold no Ray.
-const SIDECAR_IMAGES: [&str; 14] = [
-    "nginx",
-    "envoy",
-    "proxy",
-    "fluent",
-    "busybox",
-    "alpine",
-    "redis",
-    "otel",
-    "opentelemetry",
-    "promtail",
+/// The names of well-known images that hold no Ray.
+#[rustfmt::skip]
+const SIDECAR_IMAGES: [&str; 20] = [
+    "alloy", "alpine", "busybox", "caddy", "cloud-sql-proxy", "envoy", "filebeat", "fluent-bit",
+    "fluentd", "git-sync", "haproxy", "kube-rbac-proxy", "nginx", "oauth2-proxy",
+    "opentelemetry-collector", "opentelemetry-collector-contrib", "promtail", "proxyv2", "redis",
     "vector",
-    "filebeat",
-    "exporter",
-    "datadog",
 ];
 
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
@@ -90,15 +81,18 @@ pub(super) fn displaced<'a>(cluster: &Cluster, group: &'a Group) -> Option<&'a C
     if is_named_so(first) || has_ray(first) || cluster.launch(group).starter != Starter::Operator {
         return None;
     }
-    let name = repository(first).rsplit('/').next().unwrap_or_default();
-    let is_sidecar = SIDECAR_IMAGES.iter().any(|part| name.contains(part));
     // A container with Ray's image and a command of its own may be a helper beside the team's image.
     let is_meant = |container: &&Container| {
         let is_idle = container.command.is_empty() && container.args.is_empty();
         repository(container) != repository(first)
-            && (is_named_so(container) || (has_ray(container) && (is_idle || is_sidecar)))
+            && (is_named_so(container) || (is_idle && has_ray(container)))
     };
-    containers.find(is_meant)
+    let by_elimination = |container: &&Container| is_sidecar(first) && !is_sidecar(container);
+    containers.clone().find(is_meant).or_else(|| containers.find(by_elimination))
+}
+
+fn is_sidecar(container: &Container) -> bool {
+    repository(container).rsplit('/').next().is_some_and(|name| SIDECAR_IMAGES.contains(&name))
 }
 
 fn repository(container: &Container) -> &str {
