@@ -64,13 +64,6 @@ pub struct Operator {
     pub is_inferred: bool,
 }
 
-/// What an Argo CD Application says about drift.
-#[derive(Debug, Clone)]
-pub struct ArgoSync {
-    /// The names of the RayClusters whose replicas it does not compare; `*` is any.
-    pub replicas_ignored_in: Vec<String>,
-}
-
 #[derive(Debug, Clone, Default)]
 pub struct Release {
     pub id: String,
@@ -112,7 +105,6 @@ pub struct Release {
     pub inputs: Vec<PathBuf>,
     /// The Kubernetes cluster, where a GitOps file names one.
     pub destination: Option<String>,
-    pub argo_sync: Option<ArgoSync>,
     pub controller: Option<Controller>,
     pub operator: Option<Operator>,
     pub operator_version: Option<Version>,

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::{Controller, Declaration, ReferencedFile, set_layer, yaml_1_2};
 use crate::files::paths;
-use crate::project::release::ArgoSync;
 use crate::project::set::Kind;
 use crate::project::{Layer, Release, Stated, is_placeholder};
 use crate::yaml::{self, Node};
@@ -47,6 +46,9 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
     let mut releases = file.charts(reference, folder.as_deref(), Some(revision));
     let helm = source.get("helm").cloned().unwrap_or_default();
     for release in &mut releases {
+        let written_name =
+            Stated::of(helm.get("releaseName")).or(Stated::of(application.find("metadata.name")));
+        release.name_in_id = written_name.map(|name| name.text);
         release.stated_name = Stated::of(helm.get("releaseName")).or_else(|| {
             let name = Stated::of(application.find("metadata.name"))?;
             // An ApplicationSet's template is no object of Kustomize's.
@@ -56,8 +58,6 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
         release.stated_namespace = Stated::of(helm.get("namespace"))
             .or_else(|| Stated::of(application.find("spec.destination.namespace")));
         release.destination = destination(application);
-        release.argo_sync =
-            Some(ArgoSync { replicas_ignored_in: replicas_ignored_in(application) });
         release.controller = Some(Controller::of_application(application, &helm));
         add_value_files(file, release, application, &helm, folder.as_deref());
         add_inline_values(file, release, &helm);
@@ -200,27 +200,4 @@ fn escape(value: &str) -> String {
     } else {
         value.replace("\\,", ",").replace(',', "\\,")
     }
-}
-
-/// The RayClusters whose replicas the Application does not compare, by name; `*` is any.
-fn replicas_ignored_in(application: &Node) -> Vec<String> {
-    let covers = |path: &str| {
-        let fields = path
-            .split(['.', '/', '[', ']', '?', ' ', '|'])
-            .filter(|field| !field.is_empty() && field.parse::<u32>().is_err());
-        matches!(
-            fields.collect::<Vec<_>>()[..],
-            ["spec"] | ["spec", "workerGroupSpecs"] | ["spec", "workerGroupSpecs", .., "replicas"]
-        )
-    };
-    let ignores = |entry: &&Node| {
-        let paths = ["jqPathExpressions", "jsonPointers"].map(|list| entry.find_items(list));
-        matches!(
-            (entry.find_str("group"), entry.find_str("kind")),
-            (Some("ray.io" | "*"), Some("RayCluster" | "*"))
-        ) && (paths.into_iter().flatten().filter_map(Node::as_str).any(covers)
-            || entry.get("managedFieldsManagers").is_some())
-    };
-    let entries = application.find_items("spec.ignoreDifferences").iter().filter(ignores);
-    entries.map(|entry| entry.find_str("name").unwrap_or("*").to_owned()).collect()
 }

@@ -24,13 +24,14 @@ pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
     };
     let target = Stated::of(spec.get("targetNamespace"));
     for release in releases.iter_mut().filter(|release| !release.is_unchecked()) {
-        release.stated_name = Stated::of(spec.get("releaseName")).or_else(|| {
-            let name = Stated::of(object.find("metadata.name"))?;
-            let name = file.repository.overlays().renamed(file.path, name);
-            let prefix =
-                target.as_ref().map_or(String::new(), |target| format!("{}-", target.text));
-            Some(Stated { text: prefix + &name.text, ..name })
-        });
+        let in_target = |name: Stated| match &target {
+            Some(target) => Stated { text: format!("{}-{}", target.text, name.text), ..name },
+            None => name,
+        };
+        let [given, own] = [spec.get("releaseName"), object.find("metadata.name")].map(Stated::of);
+        let built = own.clone().map(|name| file.repository.overlays().renamed(file.path, name));
+        release.name_in_id = given.clone().or(own.map(in_target)).map(|name| name.text);
+        release.stated_name = given.or(built.map(in_target));
         release.stated_name.iter_mut().for_each(|name| shorten(&mut name.text));
         release.stated_namespace = target.clone().or_else(|| scope.namespace_of(file.path, object));
         release.controller = Some(Controller::of_helm_release(object));

@@ -34,6 +34,7 @@ fn of_entry(file: &Declaration, state: &State, written: &Node) -> Vec<Release> {
     let folder = reference.as_str().map(|path| paths::join(file.folder(), path));
     let mut releases = file.charts(reference, folder.as_deref(), entry.get("version"));
     for release in &mut releases {
+        release.name_in_id = written.find_str("name").map(str::to_owned);
         release.stated_name = Stated::of(entry.get("name"));
         release.stated_namespace =
             Stated::of(state.setting("namespace").or(entry.get("namespace")));

@@ -50,6 +50,7 @@ impl Inflater<'_> {
         for release in &mut releases {
             release.stated_name =
                 Stated::of(entry.get("releaseName").or(entry.get("nameTemplate")));
+            release.name_in_id = Some(entry.find_str("releaseName").unwrap_or_default().into());
             release.stated_namespace = Stated::of(entry.get("namespace"))
                 .or_else(|| self.namespace.clone())
                 .or_else(|| self.file.repository.overlays().namespace_for_charts(self.file.path));

@@ -1,6 +1,8 @@
 //! `helm install` and `helm upgrade` in a shell script or a Makefile. Lowest first: `-f` in order,
 //! then the `--set` family in Helm's order. A variable is an unknown value.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +23,8 @@ pub(super) fn releases(
     is_makefile: bool,
 ) -> Vec<Release> {
     let folder = WorkingFolder::at_start(file, &source.text, is_makefile);
-    let mut script = Script { file, source, folder, written: Vec::new() };
+    let mut script =
+        Script { file, source, folder, written: HashSet::new(), ray_variables: OnceCell::new() };
     let mut releases = Vec::new();
     for command in shell::commands(&source.text, is_makefile) {
         script.folder.follow(&command);
@@ -38,11 +41,13 @@ struct Script<'a> {
     file: &'a Declaration<'a>,
     source: &'a Arc<Source>,
     folder: WorkingFolder<'a>,
-    /// The words for files that earlier commands wrote, whose text in the repository says nothing.
-    written: Vec<String>,
+    /// The names of files that earlier commands wrote, whose text in the repository says nothing.
+    written: HashSet<String>,
+    /// The variables that are set to something of Ray's.
+    ray_variables: OnceCell<HashSet<&'a str>>,
 }
 
-impl Script<'_> {
+impl<'a> Script<'a> {
     fn installed(&self, helm: &HelmCommand, command: &Command) -> Vec<Release> {
         let files = self.file.repository.files;
         let is_chart = |folder: &Path| files.is_file(&folder.join(local_chart::CHART_FILE));
@@ -77,13 +82,15 @@ impl Script<'_> {
         else {
             return mentions_ray(chart);
         };
-        let sets_it = |line: &str| {
-            line.split_once('=').is_some_and(|(name, value)| {
-                name.trim_end_matches([' ', ':', '?']).ends_with(variable) && mentions_ray(value)
-            })
+        let set_to_ray = |line: &'a str| {
+            let (name, _) = line.split_once('=').filter(|(_, value)| mentions_ray(value))?;
+            name.trim_end_matches([' ', ':', '?']).rsplit([' ', '\t']).next()
         };
-        helm.name.iter().chain([&helm.chart]).any(|word| mentions_ray(&word.text))
-            || self.source.text.lines().any(sets_it)
+        let variables = self
+            .ray_variables
+            .get_or_init(|| self.source.text.lines().filter_map(set_to_ray).collect());
+        variables.contains(variable)
+            || helm.name.iter().chain([&helm.chart]).any(|word| mentions_ray(&word.text))
     }
 
     /// A Helm command inside the text that another shell is given.
@@ -172,8 +179,7 @@ impl Script<'_> {
     }
 
     fn find_file(&self, word: &Word) -> Option<PathBuf> {
-        let name = |text| paths::file_name(Path::new(text));
-        let is_written = self.written.iter().any(|other| name(other) == name(&word.text));
+        let is_written = self.written.contains(file_name(word));
         self.locate(word, |path| self.file.repository.files.is_file(path)).filter(|_| !is_written)
     }
 
@@ -196,11 +202,15 @@ impl Script<'_> {
     }
 }
 
+fn file_name(word: &Word) -> &str {
+    paths::file_name(Path::new(&word.text))
+}
+
 /// The files that a command writes, as far as its words show.
 fn edited_by(command: Command) -> impl Iterator<Item = String> {
     let has = |test: fn(&str) -> bool| command.words.iter().any(|word| test(&word.text));
     let edits = has(|word| matches!(word, "sed" | "yq")) && has(|word| word.starts_with("-i"));
     let copies = has(|word| matches!(word, "cp" | "mv" | "tee"));
     let target = command.words.last().filter(|_| edits || copies).cloned();
-    command.outputs.into_iter().chain(target).map(|word| word.text)
+    command.outputs.into_iter().chain(target).map(|word| file_name(&word).to_owned())
 }

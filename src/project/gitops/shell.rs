@@ -28,9 +28,13 @@ pub(super) struct HereDocument {
     pub is_expanded: bool,
 }
 
+/// After this many brackets or here-documents without an end, none is sought, so time stays linear.
+const MOST_UNCLOSED: usize = 16;
+
 pub(super) fn commands(text: &str, is_makefile: bool) -> Vec<Command> {
     let first = Command { starts_line: true, ..Command::default() };
-    Splitter { text, is_makefile, is_inner: false, at: 0, current: first, done: Vec::new() }.split()
+    let (is_inner, unclosed, at, done) = Default::default();
+    Splitter { text, is_makefile, is_inner, unclosed, at, current: first, done }.split()
 }
 
 struct Splitter<'a> {
@@ -38,6 +42,7 @@ struct Splitter<'a> {
     is_makefile: bool,
     /// Whether this is the text of a `$(...)`.
     is_inner: bool,
+    unclosed: usize,
     at: usize,
     current: Command,
     done: Vec<Command>,
@@ -87,12 +92,11 @@ impl<'a> Splitter<'a> {
     }
 
     fn here_document(&mut self, command: usize, end: &Word) {
-        let lines = self.rest().split_inclusive('\n');
-        let length: usize = lines.take_while(|line| line.trim() != end.text).map(str::len).sum();
+        let rest = self.rest();
+        let lines = rest.split_inclusive('\n').take_while(|line| line.trim() != end.text);
+        let closed = || Some(lines.map(str::len).sum()).filter(|&length| length < rest.len());
         // With no closing line, `<<` was a shift.
-        if length == self.rest().len() {
-            return;
-        }
+        let Some(length) = self.seek(closed) else { return };
         let is_expanded = end.range.len() == end.text.len();
         // The commands inside its words come before it.
         if let Some(command) = self.done.iter_mut().skip(command).find(|done| done.awaits_document)
@@ -147,9 +151,11 @@ impl<'a> Splitter<'a> {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let length = match written.as_bytes() {
             _ if quote == Some('\'') && !is_makes => return None,
-            [b'$', b'(', ..] => enclosed(written, '(', ')')?,
-            [b'<', b'(', ..] if quote.is_none() => enclosed(written, '(', ')').unwrap_or(2),
-            [b'$', b'{', ..] => enclosed(written, '{', '}')?,
+            [b'$', b'(', ..] => self.seek(|| enclosed(written, '(', ')'))?,
+            [b'<', b'(', ..] if quote.is_none() => {
+                self.seek(|| enclosed(written, '(', ')')).unwrap_or(2)
+            }
+            [b'$', b'{', ..] => self.seek(|| enclosed(written, '{', '}'))?,
             [b'$', b'@' | b'*' | b'#' | b'?' | b'!' | b'$' | b'<' | b'^', ..] => 2,
             [b'$', first, ..] if is_name(char::from(*first)) => {
                 written.len() - written[1..].trim_start_matches(is_name).len()
@@ -166,6 +172,12 @@ impl<'a> Splitter<'a> {
         }
         let mut names = written[..length].split(|c| !is_name(c)).filter(|name| !name.is_empty());
         Some(names.next().unwrap_or("@").to_owned())
+    }
+
+    fn seek(&mut self, end: impl FnOnce() -> Option<usize>) -> Option<usize> {
+        let found = (self.unclosed < MOST_UNCLOSED).then(end).flatten();
+        self.unclosed += usize::from(found.is_none());
+        found
     }
 
     fn blanks(&mut self) -> &'a str {
@@ -190,10 +202,8 @@ impl<'a> Splitter<'a> {
 
 /// The length of the text up to and with the bracket that closes its first.
 pub(super) fn enclosed(text: &str, open: char, close: char) -> Option<usize> {
-    /// So that a file of unclosed brackets is still read in linear time.
-    const LONGEST: usize = 4096;
     let mut depth = 0usize;
-    let (at, _) = text.char_indices().take(LONGEST).find(|&(_, c)| {
+    let (at, _) = text.char_indices().find(|&(_, c)| {
         depth = (depth + usize::from(c == open)).saturating_sub(usize::from(c == close));
         c == close && depth == 0
     })?;
