@@ -11,7 +11,7 @@ use super::{Console, Verdict, select};
 use crate::failure::Result;
 use crate::files::{self, Comparison, Files, paths};
 use crate::finding::{Finding, Severity};
-use crate::project::{Overrides, Release, Workspace};
+use crate::project::{Overrides, Purpose, Release, Workspace};
 use crate::report::{Coverage, github, gitlab, human, json, sarif};
 use crate::rules::{self, Ledger, Settings};
 use crate::{fix, subject};
@@ -78,7 +78,8 @@ impl Check {
     fn check(&self, files: &dyn Files, scopes: &[Scope], console: &mut Console) -> Result<Verdict> {
         let (mut releases, mut findings) = (Vec::new(), Vec::new());
         for scope in scopes {
-            let workspace = Workspace::nearest(files, &scope.folder)?;
+            let purpose = if self.changed { Purpose::Hook } else { Purpose::Judging };
+            let workspace = Workspace { purpose, ..Workspace::nearest(files, &scope.folder)? };
             let settings = Settings::of(workspace.config.as_ref())?;
             if self.fix {
                 self.apply_fixes(&workspace, scope, &settings, console)?;

@@ -1,6 +1,5 @@
 //! Finds the releases in a file that the user named, or in files that were come upon.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +12,8 @@ use super::repository::{Repository, is_yaml};
 use super::strays::{self, Parsed};
 use super::unread::{self, Language};
 use super::{
-    FoundPolicies, Layer, Release, SNAPSHOT_MARK, Standing, manifest, overlaid, signature,
+    FoundPolicies, Layer, Release, SNAPSHOT_MARK, Standing, here_documents, manifest, overlaid,
+    signature,
 };
 use crate::catalog::Chart;
 use crate::files::{self, Text, paths};
@@ -26,6 +26,8 @@ use crate::yaml::{self, ErrorKind};
 pub enum Purpose {
     #[default]
     Judging,
+    /// A hook shows no notes, so it need not read what could only get one.
+    Hook,
     /// A release that has no snapshot must not take a file from one that has.
     Snapshots,
 }
@@ -47,7 +49,7 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
         }
         with_undeployed_charts(releases)
     };
-    if let Some(releases) = Program::releases(repository, source) {
+    if let Some(releases) = of_program(repository, source) {
         return or_unread(releases);
     }
     if let Some(folder) = chart_with_object(repository, path, source) {
@@ -78,6 +80,11 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
         }
         _ => vec![strays::bare(source, parsed)],
     }
+}
+
+/// `None` unless the file is a script or Terraform.
+fn of_program(repository: &Repository, source: &Arc<Source>) -> Option<Vec<Release>> {
+    Some([Program::releases(repository, source)?, here_documents::releases(source)].concat())
 }
 
 /// The folder of the chart of which a file is a template that makes a Ray object.
@@ -114,7 +121,14 @@ fn with_undeployed_charts(mut releases: Vec<Release>) -> Vec<Release> {
 
 /// The releases in these files, among them one for each file of Ray's that raychart cannot read.
 pub fn scan(repository: &Repository, paths: &[PathBuf], purpose: Purpose) -> Found {
-    let files = threads::flat_map(paths, |path| Glance::at(repository, path));
+    let is_wanted = |path: &Path| {
+        purpose == Purpose::Judging
+            || Program::at(path).is_some()
+            || !matches!(Language::of(path), Some(Language::Other(_)))
+    };
+    let files = threads::flat_map(paths, |path| {
+        is_wanted(path).then(|| Glance::at(repository, path)).flatten()
+    });
     // Declarations share the repository's indexes, which are built in parallel on first use.
     let releases: Vec<_> = files.iter().flat_map(|file| file.releases(repository)).collect();
     let own_charts = OwnCharts::among(&releases);
@@ -127,13 +141,8 @@ pub fn scan(repository: &Repository, paths: &[PathBuf], purpose: Purpose) -> Fou
     let mut overlays = overlaid::releases(repository, &mut releases);
     releases.append(&mut overlays);
 
-    let read: HashSet<_> = releases.iter().flat_map(|release| &release.inputs).collect();
-    let rest: Vec<_> =
-        files.iter().filter(|file| file.may_be_ours && !read.contains(file.path)).collect();
-    let unread = threads::flat_map(&rest, |file| match repository.files.text(file.path) {
-        Ok(text) => unread::release(repository, file.path, &text),
-        Err(failure) => unread::unopened(repository, file.path, failure),
-    });
+    let suspects = files.iter().filter(|file| file.may_be_ours).map(|file| file.path.as_path());
+    let unread = unread::among(repository, suspects.collect(), &releases);
     let releases = without_parts(releases).into_iter().chain(unread);
     let releases =
         releases.map(|release| adopted(repository, &own_charts, &release).unwrap_or(release));
@@ -172,7 +181,9 @@ impl<'a> Glance<'a> {
             return None;
         }
         let parsed = match Program::at(path) {
-            Some(program) => program.may_install(&source.text).then(|| Ok(Vec::new())),
+            Some(program) => (program.may_install(&source.text)
+                || manifest::may_be_in(&source.text))
+            .then(|| Ok(Vec::new())),
             None => is_promising(repository, path, source)
                 .then(|| manifest::despite_variables(source, yaml::parse_text(&text))),
         };
@@ -189,7 +200,7 @@ impl<'a> Glance<'a> {
     fn releases(&self, repository: &Repository) -> Vec<Release> {
         let (path, Some((source, parsed))) = (self.path, &self.contents) else { return Vec::new() };
         if Program::at(path).is_some() {
-            return Program::releases(repository, source).unwrap_or_default();
+            return of_program(repository, source).unwrap_or_default();
         }
         let Some(mut releases) = declared(repository, path, source, parsed) else {
             return if is_yaml(path) {

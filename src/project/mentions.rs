@@ -21,9 +21,18 @@ const CLUSTER_KEYS: [&str; 4] =
 
 /// A quick test, true of every text in which the others find something.
 pub fn may_be_in(text: &str) -> bool {
-    ["Ray", "ray-", "kuberay/", "ray.io/", "rayS", "GroupSpec", "WorkerGroups"]
-        .iter()
-        .any(|word| text.contains(word))
+    let words = [
+        "RayC",
+        "RayJob",
+        "RayService",
+        "ray-cluster",
+        "kuberay",
+        "ray.io/",
+        "rayStart",
+        "GroupSpec",
+        "WorkerGroups",
+    ];
+    words.iter().any(|word| text.contains(word))
 }
 
 /// Where a RayCluster, RayJob, RayService or RayCronJob is written.
@@ -84,6 +93,9 @@ fn only_describes(text: &str) -> bool {
 /// The first word outside a comment that passes the test, which also gets its line and the word
 /// before it.
 fn find(source: &Arc<Source>, is_it: impl Fn(&str, &str, &str) -> bool) -> Option<Span> {
+    if !may_be_in(&source.text) {
+        return None;
+    }
     let is_gap = |c: char| c.is_whitespace() || "\"'`=,(){}[]\\".contains(c);
     let is_comment =
         |line: &str| ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark));

@@ -5,6 +5,7 @@ mod config;
 mod discover;
 mod found_policies;
 mod gitops;
+mod here_documents;
 mod kustomization;
 mod layer;
 mod listed;

@@ -46,7 +46,8 @@ pub fn without_parts(releases: Vec<Release>) -> Vec<Release> {
         .collect();
     let mut kept = Vec::new();
     for mut release in releases {
-        if let Some(own) = release.own_file.as_ref().filter(|_| may_be_part(&release)) {
+        let may_be_layer = |own: &&PathBuf| may_be_part(&release) && Program::at(own).is_none();
+        if let Some(own) = release.own_file.as_ref().filter(may_be_layer) {
             let is_subchart = release
                 .declared_in
                 .clone()

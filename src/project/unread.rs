@@ -1,15 +1,17 @@
 //! Names the files that declare Ray and that no reader has made a release of.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::gitops::local_chart::{self, CHART_FILE};
 use super::repository::{Repository, is_yaml};
-use super::{Release, Standing, mentions, signature};
+use super::{Layer, Release, Standing, mentions, signature};
 use crate::catalog::Chart;
 use crate::failure::Failure;
 use crate::files::{self, Text, Undecodable, paths};
 use crate::finding::{Encoding, Origin, Source, Span};
+use crate::threads;
 use crate::yaml::{self, Error};
 
 /// What a file is written in, as far as that decides what to tell its author.
@@ -73,27 +75,50 @@ pub fn may_be_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
         || signature::names_ray(repository.relative(path))
 }
 
+/// A release that is not checked for each of these files that holds more than `releases` account for.
+pub fn among(repository: &Repository, mut paths: Vec<&Path>, releases: &[Release]) -> Vec<Release> {
+    let inputs_of = |wanted: fn(&Release) -> bool| -> HashSet<&Path> {
+        let releases = releases.iter().filter(|release| wanted(release));
+        releases.flat_map(|release| &release.inputs).map(PathBuf::as_path).collect()
+    };
+    let (read, accounted) = (inputs_of(|_| true), inputs_of(accounts_for_objects));
+    paths.retain(|path| !accounted.contains(path));
+    threads::flat_map(&paths, |path| match repository.files.text(path) {
+        // A file that installs a chart may hold an object too.
+        Ok(text) if read.contains(path) => {
+            let source = text.ok().filter(|source| source.text.contains("ray.io/v1"))?;
+            Some(unchecked(path, object_in(&source, Language::of(path)?)?))
+        }
+        Ok(text) => release(repository, path, &text),
+        Err(failure) => unopened(repository, path, failure),
+    })
+}
+
+/// Whether any Ray object in its files is its own, its chart's, or a patch that has been named.
+fn accounts_for_objects(release: &Release) -> bool {
+    release.manifest.is_some()
+        || release.recipe.is_some()
+        || !release.copied_templates.is_empty()
+        || (release.is_unchecked() && release.declared_in.is_none())
+        || release.layers.iter().any(|layer| matches!(layer, Layer::Patch(_)))
+}
+
 /// A release that is not checked, if the file declares Ray.
 pub fn release(repository: &Repository, path: &Path, text: &Text) -> Option<Release> {
-    let language = Language::of(path)?;
-    let source = files::source_of(text);
+    let (language, source) = (Language::of(path)?, files::source_of(text));
     let reason = match language {
         Language::Other(_) => foreign(source, language),
-        Language::Yaml | Language::Template => {
-            let parsed = yaml::parse_text(text);
-            let is_ours = || is_ours(repository, path, text);
-            match parsed {
-                Err(error) => is_ours().then_some(error),
-                Ok(_) if language == Language::Template => is_ours().then(|| unfilled(source)),
-                Ok(_) => foreign(source, language),
-            }
+        _ if !is_ours(repository, path, text) => None,
+        Language::Template => {
+            Some(yaml::parse_text(text).err().unwrap_or_else(|| unfilled(source)))
         }
+        Language::Yaml => yaml::parse_text(text).err().or_else(|| foreign(source, language)),
     };
     Some(unchecked(path, reason?))
 }
 
 /// A YAML file that the system will not open could hold anything.
-pub fn unopened(repository: &Repository, path: &Path, failure: Failure) -> Option<Release> {
+fn unopened(repository: &Repository, path: &Path, failure: Failure) -> Option<Release> {
     let name = repository.files.name(path);
     let source = Source::new(name, Some(path.to_owned()), String::new(), Encoding::default());
     let help = "let raychart read it, or add it to exclude in raychart.yaml";
@@ -120,7 +145,7 @@ fn unfilled(source: &Arc<Source>) -> Error {
     )
 }
 
-/// For text whose keys cannot be read as they stand.
+/// By its words and its name, since it may not parse.
 fn is_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
     let source = match text {
         Err(Undecodable::TooLarge(_)) => &beginning(repository, path),
@@ -134,7 +159,7 @@ fn is_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
     let is_nested =
         |line: &str| Chart::from_reference(line.trim_end().trim_end_matches(':')).is_some();
     let has_name = |path: &Path| signature::names_ray(path);
-    [mentions::ray_object, mentions::chart, mentions::cluster_key]
+    [mentions::ray_object, mentions::chart, mentions::bare_operator, mentions::cluster_key]
         .iter()
         .any(|find| find(source).is_some())
         || source.text.lines().any(is_nested)
@@ -151,41 +176,51 @@ fn beginning(repository: &Repository, path: &Path) -> Arc<Source> {
 
 /// For a file that is sound, and of a kind that raychart does not follow.
 fn foreign(source: &Arc<Source>, language: Language) -> Option<Error> {
-    let known_tool = || TOOLS.iter().find(|(word, _)| source.text.contains(word));
-    let tool = match language {
-        Language::Other(name) => name,
-        _ => known_tool().map_or("this kind of file", |(_, name)| name),
-    };
-    let reason =
-        |span: Span, cause: String, help: &str| Error::syntax(cause, help, Origin::Written(span));
-    if let Some(span) = mentions::ray_object(source) {
-        let cause = format!("raychart does not read a Ray object out of {tool}");
-        Some(reason(
-            span,
-            cause,
-            "keep the object in a file of its own, or pipe it to raychart check -",
-        ))
-    } else if let Some(span) = mentions::chart(source) {
-        let cause = format!("raychart does not follow how {tool} would install this chart");
-        Some(reason(
-            span,
+    let chart = || {
+        let cause = format!(
+            "raychart does not follow how {} would install this chart",
+            tool(source, language)
+        );
+        reason(
+            mentions::chart(source),
             cause,
             "keep its values in a file, and list the release in raychart.yaml",
-        ))
-    } else if let Some(span) = mentions::bare_operator(source) {
-        let cause = "this installs the operator without KubeRay's chart".into();
-        Some(reason(
-            span,
-            cause,
+        )
+    };
+    let operator = || {
+        reason(
+            mentions::bare_operator(source),
+            "this installs the operator without KubeRay's chart",
             "pass its version as --operator-version, and add this file to exclude in raychart.yaml",
-        ))
-    } else {
-        let span = mentions::cluster_key(source).filter(|_| language == Language::Yaml)?;
-        let cause = "this describes a Ray cluster, and raychart cannot tell what reads it".into();
-        Some(reason(
-            span,
-            cause,
+        )
+    };
+    let values = || {
+        reason(
+            mentions::cluster_key(source).filter(|_| language == Language::Yaml),
+            "this describes a Ray cluster, and raychart cannot tell what reads it",
             "list it in raychart.yaml with its chart, or pipe what it makes to raychart check -",
-        ))
+        )
+    };
+    object_in(source, language).or_else(chart).or_else(operator).or_else(values)
+}
+
+fn object_in(source: &Arc<Source>, language: Language) -> Option<Error> {
+    let cause = format!("raychart does not read a Ray object out of {}", tool(source, language));
+    reason(
+        mentions::ray_object(source),
+        cause,
+        "keep the object in a file of its own, or pipe it to raychart check -",
+    )
+}
+
+fn reason(span: Option<Span>, cause: impl Into<String>, help: &str) -> Option<Error> {
+    Some(Error::syntax(cause, help, Origin::Written(span?)))
+}
+
+fn tool(source: &Source, language: Language) -> &'static str {
+    let known = || TOOLS.iter().find(|(word, _)| source.text.contains(word));
+    match language {
+        Language::Other(name) => name,
+        _ => known().map_or("this kind of file", |(_, name)| name),
     }
 }

@@ -195,6 +195,10 @@ struct Doubt {
 
 impl Doubt {
     fn about(release: &Release) -> Option<Self> {
+        // What is in doubt about another program's output is so for the whole of it.
+        if release.built.is_some() {
+            return None;
+        }
         let topmost = release
             .layers
             .iter()

@@ -140,7 +140,8 @@ fn what_a_template_spells_out_is_found_in_the_template() {
 #[ignore = "needs Helm"]
 fn a_blank_in_a_chart_that_nothing_deploys_is_no_fault() {
     let (project, _) = case(CHART);
-    edit(&project, "chart/values.yaml", "cpu: 1", "cpu: ''");
+    edit(&project, "chart/values.yaml", "cpu: 1", "cpu: ''\n  tag: ''");
+    edit(&project, "chart/templates/cluster.yaml", "ray:2.52.0", "ray:{{ .Values.head.tag }}-gpu");
     project.run("check --strict").success();
 }
 

@@ -7,6 +7,7 @@ mod helm;
 mod kustomize;
 mod outline;
 mod scratch;
+mod template_trace;
 mod trace;
 
 use std::collections::HashSet;

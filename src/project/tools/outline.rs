@@ -114,6 +114,11 @@ impl Line<'_> {
         self.literal().is_some() || !self.children.is_empty()
     }
 
+    /// Whether what follows its colon passes the test, or what follows one below it.
+    pub fn any_value(&self, is_it: &impl Fn(&str) -> bool) -> bool {
+        is_it(self.value) || self.children.iter().any(|line| line.any_value(is_it))
+    }
+
     /// The places of its value and of its name.
     pub fn origins(&self, source: &Arc<Source>) -> [Origin; 2] {
         let value = if self.value.is_empty() { &self.name_at } else { &self.value_at };
