@@ -237,7 +237,11 @@ fn at(search: &mut select::Search, typed: &Path, overrides: &Overrides) -> Resul
     let workspace = search.workspace;
     let path = workspace.files.absolute(typed);
     let is_folder = workspace.files.is_folder(&path);
-    let mut releases = if is_folder { workspace.around(&path)? } else { search.of_file(typed)? };
+    let mut releases = match overrides.chart {
+        _ if is_folder => workspace.around(&path)?,
+        Some(_) => workspace.for_kuberay(typed, search.of_file(typed)?)?,
+        None => search.of_file(typed)?,
+    };
     subject::infer_operators(&mut releases);
     if is_folder {
         let is_inside = |release: &Release| {

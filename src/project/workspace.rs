@@ -8,10 +8,11 @@ use super::config::DEFAULT_SNAPSHOTS;
 use super::parts::may_be_part;
 use super::repository::{self, Repository};
 use super::tools::Tools;
-use super::{Config, Found, Purpose, Recipe, Release, Stated, discover};
+use super::{Config, Found, Purpose, Recipe, Release, Stated, discover, strays};
 use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Files, Text, paths};
+use crate::yaml;
 
 pub struct Workspace<'a> {
     pub files: &'a dyn Files,
@@ -96,6 +97,23 @@ impl<'a> Workspace<'a> {
         }
         own.iter_mut().for_each(|release| release.found_policies = around.policies.clone());
         Ok(own)
+    }
+
+    /// A values file in a team's chart, for a user who says that it is for one of KubeRay's.
+    pub fn for_kuberay(&self, typed: &Path, of_file: Vec<Release>) -> Result<Vec<Release>> {
+        let path = self.files.absolute(typed);
+        let is_teams = |release: &Release| {
+            let is_namesake = release.is_unchecked() && !release.copied_templates.is_empty();
+            (release.recipe.is_some() || is_namesake)
+                && !release.is_listed
+                && may_be_part(release)
+                && release.own_file.as_ref() == Some(&path)
+        };
+        if of_file.is_empty() || !of_file.iter().all(is_teams) {
+            return Ok(of_file);
+        }
+        let text = self.files.text(&path)?;
+        Ok(self.identified(vec![strays::bare(files::source_of(&text), yaml::parse_text(&text))]))
     }
 
     /// The project or repository that a folder is in.

@@ -9,7 +9,7 @@ use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
 use crate::files::{Files, write};
 use crate::finding::wording::{all_of, counted};
-use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Release, Stated, Workspace};
+use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Recipe, Release, Stated, Workspace};
 use crate::yaml::emit;
 
 /// Write raychart.yaml from the releases in this folder
@@ -53,7 +53,12 @@ impl Init {
             let entry = if release.declared_in.is_some() || release.nest.is_some() {
                 let is_pinned = release.manifest.is_none() && release.recipe.is_none();
                 let version = if is_pinned { ", which keeps its own version" } else { "" };
-                console.say(&format!("{id}: {} from {name}{version}", release.kind()));
+                let kind = match release.recipe {
+                    Some(Recipe::Chart(_)) => "a chart of your own",
+                    Some(Recipe::Overlay(..)) => "an overlay",
+                    None => release.kind(),
+                };
+                console.say(&format!("{id}: {kind} from {name}{version}"));
                 let has_several =
                     found.iter().filter(|other| other.file() == release.file()).count() > 1;
                 let select = has_several.then(|| ("select", release.short_id()));

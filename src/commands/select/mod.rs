@@ -19,7 +19,8 @@ pub use search::{Search, neighbours};
 
 /// The release of a command that takes `[VALUES]`, with the flags applied.
 pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -> Result<Release> {
-    let of_file = values.map(|path| workspace.of_file(path)).transpose()?;
+    let of_file =
+        values.map(|path| workspace.for_kuberay(path, workspace.of_file(path)?)).transpose()?;
     one_of_these(workspace, values.zip(of_file), flags)
 }
 
@@ -30,7 +31,10 @@ fn one_as_deployed(
     flags: &ReleaseFlags,
 ) -> Result<Release> {
     let users = values.map(|path| Search::new(workspace).of_file(path)).transpose()?;
-    let users = users.filter(|users| users.len() == 1 || flags.only.is_some());
+    let users = users.filter(|users| {
+        let is_teams = users.iter().any(|user| user.recipe.is_some());
+        if is_teams { flags.chart.is_none() } else { users.len() == 1 || flags.only.is_some() }
+    });
     match users {
         Some(_) => one_of_these(workspace, values.zip(users), flags),
         None => one(workspace, values, flags),

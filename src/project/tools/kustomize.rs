@@ -37,10 +37,15 @@ pub(super) fn build(
     let mut index = Index::default();
     patches.iter().for_each(|patch| add_patch(&mut index, patch));
     let anchor = release.anchor.clone().map(Origin::Written).unwrap_or_default();
+    let images = overlay.parts.iter().find_map(|(_, part)| Some(&part.entry("images")?.origin));
     let traced = |object: &Node| {
         let base = base_of(object, &bases);
-        let tracer =
-            Tracer { base: base.cloned().unwrap_or_default(), patches: &index, anchor: &anchor };
+        let tracer = Tracer {
+            base: base.cloned().unwrap_or_default(),
+            patches: &index,
+            anchor: &anchor,
+            images,
+        };
         Output {
             unseen: None,
             object: tracer.trace(object, &Key::default()).0,
@@ -99,6 +104,8 @@ struct Tracer<'a> {
     base: Node,
     patches: &'a Index<'a>,
     anchor: &'a Origin,
+    /// The topmost list of images to replace.
+    images: Option<&'a Origin>,
 }
 
 impl Tracer<'_> {
@@ -110,7 +117,10 @@ impl Tracer<'_> {
             return written.lend_origins(node);
         }
         let kept = in_base.filter(|_| node.scalar().is_none());
-        let origin = kept.as_ref().map_or(self.anchor, |written| &written.node.origin);
+        let origin = kept.as_ref().map_or(
+            self.images.filter(|_| key.name() == "image").unwrap_or(self.anchor),
+            |written| &written.node.origin,
+        );
         let below = |step: &Step, child: &Node| self.trace(child, &key.then(step.clone()));
         let name = kept.as_ref().and_then(|written| written.name).unwrap_or(origin);
         (trace::rebuilt(node, origin.clone(), below), name.clone())

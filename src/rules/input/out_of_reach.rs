@@ -19,7 +19,10 @@ fn check(release: &Release, out: &mut Drafts) {
     let unseen = release.layers.iter().filter_map(Layer::out_of_reach);
     for what in unseen.filter(|_| !release.has_built_overlays) {
         let message = format!("out of reach, and so left out: {}", what.text);
-        out.note(message, "keep sizes and images in plain values, where they can be checked")
-            .at_origin(&what.origin);
+        let help = match (&release.manifest, &release.built) {
+            (Some(_), None) => "check the overlay's folder too, with kustomize on PATH",
+            _ => "keep sizes and images in plain values, where they can be checked",
+        };
+        out.note(message, help).at_origin(&what.origin);
     }
 }
