@@ -15,9 +15,9 @@ pub struct Crd {
     pub optional_since: Option<Version>,
     pub v1alpha1: Option<Alpha>,
     /// The fields that tell this list's items apart. With none, whole items must differ.
-    keys: Option<Vec<&'static str>>,
+    pub keys: Option<Vec<&'static str>>,
     /// The first release that refuses a repeated item.
-    keys_since: Option<Version>,
+    pub keys_since: Option<Version>,
 }
 
 /// How `ray.io/v1alpha1` differs from `ray.io/v1`.
@@ -43,10 +43,5 @@ impl Crd {
     pub fn is_in(&self, release: Version) -> bool {
         self.since.is_none_or(|since| since <= release)
             && self.removed.is_none_or(|removed| release < removed)
-    }
-
-    /// What must differ between this list's items in a release's CRD.
-    pub fn keys_in(&self, release: Version) -> Option<&[&'static str]> {
-        self.keys.as_deref().filter(|_| self.keys_since.is_none_or(|since| since <= release))
     }
 }

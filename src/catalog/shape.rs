@@ -216,8 +216,8 @@ impl Shape {
         self.listed.crd.as_deref().unwrap_or(&Crd::ALWAYS)
     }
 
-    /// `x-admission`: the CRDs do not enforce its choices, its range or its presence. They are
-    /// enforced once it is in a Pod or a Service.
+    /// `x-admission`: the CRDs do not enforce its choices or its range. Those hold
+    /// once it is in a Pod or a Service.
     pub fn is_for_admission(self) -> bool {
         self.own.is_for_admission
     }

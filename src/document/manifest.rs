@@ -1,6 +1,6 @@
 //! Reads a hand-written Ray object as kubectl and its CRD do.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Fault, Invalid, Placeholder, validate};
 use crate::catalog::RayKind;
@@ -51,6 +51,16 @@ pub fn read(kind: RayKind, object: &Node) -> Reading {
     Reading { tree, invalid, placeholders }
 }
 
+/// The text that an unquoted scalar was meant to be. `ray start` gets its parameters in the one
+/// spelling that the operator knows: `true`, and not `yes`.
+pub fn as_text(key: &Key, scalar: &Scalar) -> String {
+    if key.parent().name() == "rayStartParams" {
+        scalar.canonical()
+    } else {
+        scalar.text.to_string()
+    }
+}
+
 #[derive(Default)]
 struct Reader {
     key: Key,
@@ -79,6 +89,10 @@ impl Reader {
     fn map(&mut self, node: &Node, shape: Shape) -> Node {
         let mut entries = Vec::with_capacity(node.entries().len());
         for entry in node.entries() {
+            if entry.node.is_null() && shape.is_closed() && shape.field(&entry.name).is_none() {
+                let key = self.key.child(&entry.name);
+                self.invalid.push(Invalid { key, fault: Fault::UnknownNull });
+            }
             if entry.node.is_null() || self.is_from_server(&entry.name) {
                 continue;
             }
@@ -102,11 +116,30 @@ impl Reader {
             items.push(self.node(item, item_shape));
             self.key.pop();
         }
+        if let Some(keys) = shape.crd().keys.as_deref().filter(|_| items.len() > 1) {
+            self.find_repeats(&items, keys, item_shape);
+        }
         let gap = items.iter().position(Node::is_null);
         let list = Node::list(items, node.origin.clone());
         let Some(gap) = gap else { return list };
         self.invalid.push(Invalid { key: self.key.item(gap), fault: Fault::EmptyItem });
         list.into_unknown()
+    }
+
+    fn find_repeats(&mut self, items: &[Node], keys: &[&str], shape: Shape) {
+        let mut seen = HashMap::new();
+        for (index, item) in items.iter().enumerate() {
+            let part = |name: &&str| match item.get(name) {
+                Some(written) => written.scalar().map(Scalar::canonical),
+                None => Some(shape.field(name)?.default()?.as_str()?.to_owned()),
+            };
+            let whole = item.scalar().map(|scalar| Some(scalar.canonical()));
+            let identity: Option<Vec<String>> = keys.iter().map(part).chain(whole).collect();
+            if let Some(earlier) = identity.and_then(|identity| seen.insert(identity, index)) {
+                self.invalid
+                    .push(Invalid { key: self.key.item(index), fault: Fault::Repeats(earlier) });
+            }
+        }
     }
 
     fn is_from_server(&self, name: &str) -> bool {
@@ -162,16 +195,17 @@ fn unused_parts(kind: RayKind, tree: &Node) -> Vec<Key> {
 }
 
 fn is_left_to_admission(Invalid { key, fault }: &Invalid, shape: Shape, tree: &Node) -> bool {
-    let is_limit = match fault {
-        Fault::NotAChoice(_) | Fault::Missing => true,
+    let Some(shape) = shape.at(key) else { return false };
+    match fault {
+        Fault::Missing => shape.default().is_some(),
+        Fault::NotAChoice(_) => shape.is_for_admission(),
         // The operator cannot decode a wider number, wherever it is.
         Fault::TooSmall(_) | Fault::TooLarge(_) => {
             let number = tree.at(key).and_then(|node| node.as_written().as_int());
-            number.is_some_and(|number| i32::try_from(number).is_ok())
+            shape.is_for_admission() && number.is_some_and(|number| i32::try_from(number).is_ok())
         }
         _ => false,
-    };
-    is_limit && shape.at(key).is_some_and(Shape::is_for_admission)
+    }
 }
 
 #[cfg(test)]

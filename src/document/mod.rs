@@ -3,6 +3,7 @@
 mod contents;
 pub mod manifest;
 mod placeholder;
+mod slips;
 mod validate;
 
 pub use contents::{Document, Subtrees};

@@ -1,9 +1,9 @@
 //! Enforces a schema, and says what is wrong in raychart's own terms.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use super::slips;
 use crate::catalog::shape::{Kind, Shape};
-use crate::finding::wording::nearest;
 use crate::finding::{Key, Step};
 use crate::kube::Quantity;
 use crate::yaml::{Node, Scalar, Type, Value};
@@ -28,23 +28,27 @@ pub enum Fault {
     NotAChoice(Vec<String>),
     /// A Kubernetes object has no such field.
     UnknownField,
+    /// The same for a null field, which some clients strip before they send the object.
+    UnknownNull,
     Missing,
+    /// The CRD tells a list's items apart by some fields, and this earlier item has the same.
+    Repeats(usize),
 }
 
 impl Invalid {
     /// The value that rules cannot rely on. `shape` and `tree` are the whole document's.
     pub fn spoils(&self, shape: Shape, tree: &Node) -> Option<Key> {
         match self.fault {
-            Fault::UnknownField => self.meant(shape).filter(|key| tree.at(key).is_none()),
+            Fault::UnknownField => self.meant(shape, tree).filter(|key| tree.at(key).is_none()),
+            Fault::UnknownNull | Fault::Repeats(_) => None,
             Fault::EmptyItem => Some(self.key.parent()),
             _ => Some(self.key.clone()),
         }
     }
 
-    /// The field that an unknown one is a slip for.
-    fn meant(&self, shape: Shape) -> Option<Key> {
-        let object = (self.fault == Fault::UnknownField).then(|| self.key.parent())?;
-        Some(object.child(nearest(self.key.name(), shape.at(&object)?.names())?))
+    /// The field that an unknown one stands for.
+    pub fn meant(&self, shape: Shape, tree: &Node) -> Option<Key> {
+        (self.fault == Fault::UnknownField).then(|| slips::meant(&self.key, shape, tree))?
     }
 }
 
@@ -53,10 +57,12 @@ pub fn validate(shape: Shape, tree: &mut Node, excused: &BTreeSet<Key>) -> Vec<I
     let mut walk = Walk::default();
     walk.node(tree, shape);
     let mut invalid = walk.invalid;
-    // A misspelt field is one mistake, even if the field that was meant is required.
-    let meant: HashSet<Key> = invalid.iter().filter_map(|invalid| invalid.meant(shape)).collect();
+    // A misspelt or misplaced field is one mistake, even if the field that was meant is required.
+    let meant: BTreeSet<Key> = invalid.iter().filter_map(|it| it.meant(shape, tree)).collect();
+    let is_meant =
+        |key: &Key| meant.range(key.clone()..).next().is_some_and(|it| it.starts_with(key));
     invalid.retain(|Invalid { key, fault }| {
-        !excused.contains(key) && !(*fault == Fault::Missing && meant.contains(key))
+        !excused.contains(key) && !(*fault == Fault::Missing && is_meant(key))
     });
     for Invalid { key, fault } in &invalid {
         let is_typed = matches!(fault, Fault::UnknownField | Fault::Missing | Fault::NotAChoice(_));

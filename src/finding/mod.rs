@@ -66,10 +66,8 @@ pub struct Excerpt {
 #[derive(Debug, Clone)]
 pub struct Fix {
     pub title: String,
-    /// What Helm deploys without the fix.
-    pub before: String,
-    /// What Helm deploys with it.
-    pub after: String,
+    /// What Helm deploys without the fix, and with it. `None` for a manifest.
+    pub helm: Option<[String; 2]>,
     pub edits: Vec<Edit>,
 }
 

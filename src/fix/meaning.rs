@@ -1,33 +1,49 @@
 //! What a release's author wrote: raychart's reading, whoever deploys.
 
+use crate::catalog::shape::Kind;
 use crate::chart::{self, Rendered};
-use crate::finding::Span;
-use crate::project::{Deployer, Release};
+use crate::document::manifest::as_text;
+use crate::finding::{Key, Span};
+use crate::project::{Deployer, Manifest, Release};
 use crate::values;
-use crate::yaml::Node;
+use crate::yaml::{Node, Scalar, Type};
 
 pub(super) struct Meaning {
     values: Node,
     /// `None` where the release cannot be read.
-    manifests: Option<Vec<Rendered>>,
+    objects: Option<Objects>,
+}
+
+#[derive(PartialEq)]
+enum Objects {
+    Rendered(Vec<Rendered>),
+    /// Each scalar of a manifest, as text wherever its key takes text.
+    Written(Vec<(Key, Scalar)>),
 }
 
 impl Meaning {
     pub fn of(release: &Release) -> Self {
+        if let Some(manifest) = &release.manifest {
+            let objects = Some(Objects::Written(scalars(manifest)));
+            return Self { values: manifest.node.clone(), objects };
+        }
         let as_written = Release { deployer: Deployer::Raychart, ..release.clone() };
         let resolved = values::resolve(&as_written).ok();
         Self {
-            manifests: resolved.as_ref().and_then(|resolved| chart::render(resolved).ok()),
+            objects: resolved
+                .as_ref()
+                .and_then(|resolved| chart::render(resolved).ok())
+                .map(Objects::Rendered),
             values: resolved.map(|resolved| resolved.tree.clone()).unwrap_or_default(),
         }
     }
 
     pub fn is_readable(&self) -> bool {
-        self.manifests.is_some()
+        self.objects.is_some()
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
-        self.manifests == other.manifests
+        self.objects == other.objects
     }
 
     /// Where the values that differ from an earlier meaning's are written, and their names.
@@ -42,4 +58,17 @@ impl Meaning {
         });
         places
     }
+}
+
+fn scalars(manifest: &Manifest) -> Vec<(Key, Scalar)> {
+    let mut scalars = Vec::new();
+    manifest.node.walk(&mut |key, node| {
+        let Some(scalar) = node.scalar() else { return };
+        let meant = match manifest.kind.shape().at(key).map(|shape| shape.kind()) {
+            Some(Kind::Text | Kind::Quantity) => Scalar::new(as_text(key, scalar), Type::Text),
+            _ => scalar.clone(),
+        };
+        scalars.push((key.clone(), meant));
+    });
+    scalars
 }

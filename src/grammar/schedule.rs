@@ -2,7 +2,7 @@
 
 use super::duration;
 
-const WORDS: [&str; 7] =
+pub const WORDS: [&str; 7] =
     ["@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"];
 
 const LAST_DAYS: [u64; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];

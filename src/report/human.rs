@@ -70,12 +70,15 @@ pub fn failure(failure: &Failure, palette: Palette) -> String {
 /// A fix that was applied.
 pub fn fixed(finding: &Finding, palette: Palette) -> String {
     let (Some(fix), Some(span)) = (&finding.fix, &finding.span) else { return String::new() };
-    let [place, title, before, after] = [&span.place(), &fix.title, &fix.before, &fix.after]
-        .map(|text| printable(text).into_owned());
     let label = palette.paint(Ink::Green, &format!("fixed[{}]", finding.rule));
-    format!(
-        "{label}: {place}: {title}\n  before, Helm deployed {before}\n  now it deploys {after}\n\n"
-    )
+    let effect = fix.helm.as_ref().map_or(String::new(), |[before, after]| {
+        format!(
+            "  before, Helm deployed {}\n  now it deploys {}\n",
+            printable(before),
+            printable(after)
+        )
+    });
+    format!("{label}: {}: {}\n{effect}\n", printable(&span.place()), printable(&fix.title))
 }
 
 pub fn summary(coverage: &Coverage, findings: &[Finding]) -> String {

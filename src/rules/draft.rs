@@ -144,13 +144,14 @@ impl Draft {
         helm: [String; 2],
         edits: impl IntoIterator<Item = Option<Edit>>,
     ) -> &mut Self {
-        let [before, after] = helm;
-        self.fix = edits.into_iter().collect::<Option<_>>().map(|edits| Fix {
-            title,
-            before,
-            after,
-            edits,
-        });
+        let edits = edits.into_iter().collect::<Option<_>>();
+        self.fix = edits.map(|edits| Fix { title, helm: Some(helm), edits });
+        self
+    }
+
+    /// Offers a fix, if the edit can be made.
+    pub fn fix_in_manifest(&mut self, title: String, edit: Option<Edit>) -> &mut Self {
+        self.fix = edit.map(|edit| Fix { title, helm: None, edits: vec![edit] });
         self
     }
 }

@@ -83,7 +83,7 @@ impl Secrets {
         let fix = finding
             .fix
             .iter_mut()
-            .flat_map(|fix| [&mut fix.title, &mut fix.before, &mut fix.after]);
+            .flat_map(|fix| fix.helm.iter_mut().flatten().chain([&mut fix.title]));
         let own: Vec<_> = finding
             .span
             .iter()

@@ -7,6 +7,7 @@ mod chart;
 mod cluster;
 mod draft;
 mod embedded;
+mod examples;
 mod excerpt;
 mod found_policies;
 mod helm;
@@ -15,10 +16,14 @@ pub mod input;
 mod job;
 mod ledger;
 mod locate;
+mod object;
 mod operator;
 mod others_templates;
 mod pod;
 mod policy;
+mod rayjob;
+mod rayservice;
+mod refusal;
 mod registry;
 mod serve;
 mod settle;
@@ -215,6 +220,7 @@ impl Rule {
 
 /// What nearly every rule's file needs.
 mod prelude {
+    pub(super) use super::examples::{head, manifest};
     pub(super) use super::{Check, Drafts, Example, Rule, Subject};
     pub(super) use crate::catalog::Version;
     pub(super) use crate::finding::wording::{all_of, counted, nearest, one_of};

@@ -1,12 +1,12 @@
 //! Every rule, by section.
 
 use super::{
-    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, job, operator, pod,
-    policy, serve, start,
+    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, job, object, operator, pod,
+    policy, rayjob, rayservice, serve, start,
 };
 
 /// Each with its title.
-pub const SECTIONS: [(&str, &[&Rule]); 14] = [
+pub const SECTIONS: [(&str, &[&Rule]); 17] = [
     ("Files and keys", input::RULES),
     ("The charts' defaults", chart::RULES),
     ("Differences from Helm", helm::RULES),
@@ -14,6 +14,9 @@ pub const SECTIONS: [(&str, &[&Rule]); 14] = [
     ("Pods", pod::RULES),
     ("Namespace policy", policy::RULES),
     ("The cluster", cluster::RULES),
+    ("Ray objects", object::RULES),
+    ("RayJobs and RayCronJobs", rayjob::RULES),
+    ("RayServices", rayservice::RULES),
     ("Starting Ray", start::RULES),
     ("The autoscaler", autoscaler::RULES),
     ("Serve", serve::RULES),

@@ -14,7 +14,7 @@ use crate::object::{Object, Site};
 use crate::pods::Prediction;
 use crate::project::{Deployer, Policy, Release, Standing};
 use crate::values::{self, Resolved};
-use crate::workload::{Gate, Operator, Workload};
+use crate::workload::{Operator, Workload};
 use crate::yaml::Error;
 pub use inference::infer_operators;
 
@@ -120,15 +120,6 @@ impl<'a> Subject<'a> {
     pub fn refused_from(&self, since: Version) -> Severity {
         let is_sure = self.operator.version >= since && !self.operator.may_be_older;
         if is_sure { Severity::Error } else { Severity::Warning }
-    }
-
-    /// The severity of what needs a feature gate; `None` where that is on.
-    pub fn refused_without(&self, gate: &str) -> Option<Severity> {
-        match self.operator.gate(gate) {
-            Gate::On => None,
-            Gate::Off => Some(Severity::Error),
-            Gate::OffUnlessSet => Some(Severity::Warning),
-        }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Template;
 use super::options::{
-    AuthOptions, AutoscalerOptions, FaultTolerance, HistoryServerOptions, TlsOptions,
+    AuthOptions, AutoscalerOptions, FaultTolerance, HistoryServerOptions, NetworkPolicy, TlsOptions,
 };
 use crate::catalog::UNBOUNDED;
 use crate::kube::{self, Container, EnvVar, TextMap};
@@ -37,6 +37,7 @@ pub struct ClusterSpec {
     pub autoscaler_options: AutoscalerOptions,
     pub gcs_fault_tolerance_options: Option<FaultTolerance>,
     pub auth_options: AuthOptions,
+    pub network_policy: Option<NetworkPolicy>,
     pub tls_options: Option<TlsOptions>,
     pub history_server_options: Option<HistoryServerOptions>,
     pub upgrade_strategy: UpgradeStrategy,
@@ -70,6 +71,8 @@ pub struct GroupSpec {
     /// For Ray's nodes, and for the Pods too.
     pub labels: TextMap,
     pub suspend: bool,
+    pub idle_timeout_seconds: Option<i32>,
+    pub priority: i32,
     /// Only the head has these two.
     pub service_type: Option<String>,
     pub head_service: kube::Service,

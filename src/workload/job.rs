@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::Deserialize;
 
-use super::Template;
+use super::{DeletionStrategy, Template};
 use crate::kube::{TextMap, given};
 use crate::object::Site;
 use crate::yaml::Error;
@@ -25,6 +25,21 @@ pub struct JobSpec {
     pub submission_mode: Option<String>,
     pub cluster_selector: TextMap,
     pub suspend: bool,
+    pub entrypoint: Option<String>,
+    pub entrypoint_resources: Option<String>,
+    pub metadata: TextMap,
+    pub backoff_limit: i32,
+    pub active_deadline_seconds: Option<i32>,
+    pub submitter_config: Option<SubmitterConfig>,
+    pub shutdown_after_job_finishes: bool,
+    pub ttl_seconds_after_finished: i32,
+    pub deletion_strategy: Option<DeletionStrategy>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SubmitterConfig {
+    pub backoff_limit: i32,
 }
 
 /// Who hands the job to Ray.

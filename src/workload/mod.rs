@@ -4,6 +4,7 @@
 
 mod capacity;
 mod cluster;
+mod deletion;
 mod job;
 mod launch;
 mod operator;
@@ -20,6 +21,7 @@ use crate::object::{Site, View};
 use crate::yaml::Error;
 pub use capacity::Capacity;
 pub use cluster::{Cluster, Group, Scale};
+pub use deletion::{DeletionRule, DeletionStrategy};
 pub use job::{Job, Mode};
 pub use launch::{Launch, OVERWRITE_ANNOTATION, START_VARIABLE, Starter};
 pub use operator::{
@@ -91,6 +93,14 @@ impl Workload {
     /// The cluster that the operator will make. A RayJob's selector wins over its own spec.
     pub fn own_cluster(&self) -> Option<&Cluster> {
         self.cluster.as_ref().filter(|_| !self.job.as_ref().is_some_and(Job::borrows_cluster))
+    }
+
+    /// Whether it is left to MultiKueue, so that the operator neither checks nor runs it.
+    pub fn runs_elsewhere(&self) -> bool {
+        let spec =
+            self.job.as_ref().map_or_else(|| self.site.child("spec"), |job| job.site.clone());
+        spec.child("managedBy").node().and_then(|node| node.as_str())
+            == Some("kueue.x-k8s.io/multikueue")
     }
 
     /// Whether it has no Pods until someone, or a queue, resumes it.

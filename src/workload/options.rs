@@ -1,4 +1,4 @@
-//! The options of a cluster that put something into its Pods.
+//! The options of a cluster.
 
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -28,6 +28,7 @@ pub struct FaultTolerance {
     pub redis_address: Option<String>,
     pub redis_username: Option<EnvVar>,
     pub redis_password: Option<EnvVar>,
+    pub external_storage_namespace: Option<String>,
     pub storage: Option<Storage>,
 }
 
@@ -36,6 +37,9 @@ pub struct FaultTolerance {
 pub struct Storage {
     pub claim_name: Option<String>,
     pub sub_path: Option<String>,
+    pub size: Option<String>,
+    pub storage_class_name: Option<String>,
+    pub access_modes: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -43,6 +47,20 @@ pub struct Storage {
 pub struct AuthOptions {
     pub mode: Option<String>,
     pub enable_k8s_token_auth: bool,
+    pub secret_name: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NetworkPolicy {
+    pub mode: Option<String>,
+    pub worker_groups: Vec<GroupRules>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GroupRules {
+    pub group_name: String,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use serde::Deserialize;
 
 use super::{Gate, Operator};
+use crate::kube;
 use crate::object::Site;
 use crate::yaml::Error;
 
@@ -18,6 +19,7 @@ pub struct Service {
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceSpec {
     pub upgrade_strategy: ServiceUpgradeStrategy,
+    pub serve_service: kube::Service,
     pub suspend: bool,
 }
 
@@ -32,6 +34,9 @@ pub struct ServiceUpgradeStrategy {
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterUpgradeOptions {
     pub max_surge_percent: Option<i32>,
+    pub step_size_percent: i32,
+    pub interval_seconds: i32,
+    pub gateway_class_name: String,
 }
 
 /// How a change to the cluster's spec is rolled out.

@@ -34,6 +34,11 @@ fn check() {
 }
 
 #[test]
+fn manifests() {
+    run_folder("manifests");
+}
+
+#[test]
 fn pods() {
     run_folder("pods");
 }

@@ -12,10 +12,10 @@ VolumeResourceRequirements.claims:
 
 AzureDiskVolumeSource.fsType: {default: ext4}
 AzureDiskVolumeSource.readOnly: {default: false}
-ConfigMapEnvSource.name: {default: "", x-admission: true}
-ConfigMapKeySelector.name: {default: "", x-admission: true}
-ConfigMapProjection.name: {default: "", x-admission: true}
-ConfigMapVolumeSource.name: {default: "", x-admission: true}
+ConfigMapEnvSource.name: {default: ""}
+ConfigMapKeySelector.name: {default: ""}
+ConfigMapProjection.name: {default: ""}
+ConfigMapVolumeSource.name: {default: ""}
 Container.env: {keys: [name], keysSince: 1.2.0}
 Container.ports: {keys: [containerPort, protocol]}
 Container.resizePolicy: {since: 1.1.0}
@@ -68,9 +68,9 @@ ResourceClaim.request: {since: 1.3.1}
 ResourceRequirements.claims: {since: 1.1.0, keys: [name]}
 ScaleIOVolumeSource.fsType: {default: xfs}
 ScaleIOVolumeSource.storageMode: {default: ThinProvisioned}
-SecretEnvSource.name: {default: "", x-admission: true}
-SecretKeySelector.name: {default: "", x-admission: true}
-SecretProjection.name: {default: "", x-admission: true}
+SecretEnvSource.name: {default: ""}
+SecretKeySelector.name: {default: ""}
+SecretProjection.name: {default: ""}
 SecurityContext.appArmorProfile: {since: 1.2.0}
 ServicePort.protocol: {default: TCP}
 ServiceSpec.ports: {keys: [port, protocol]}

@@ -2,7 +2,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "floor-above-ceiling",
-    summary: "A group's minReplicas is above its maxReplicas",
+    summary: "A group's minReplicas is above its maxReplicas, or either is negative",
     reason: "From 1.6.0 the operator refuses the whole cluster. `worker` has a default ceiling, \
         which a higher floor alone collides with.",
     example: Example::of(
@@ -12,7 +12,22 @@ pub const RULE: Rule = Rule {
     check: Check::Cluster(check),
 };
 
+const CHECKED_SINCE: Version = Version(1, 6, 0);
+
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    for (group, scale) in cluster.scales() {
+        let ends = [("minReplicas", scale.min), ("maxReplicas", scale.max)];
+        for (name, _) in ends.into_iter().filter(|(_, count)| count.is_some_and(i32::is_negative)) {
+            let site = group.site.child(name);
+            out.refusal_from(
+                subject,
+                CHECKED_SINCE,
+                format!("{site} is negative"),
+                "write 0 or more",
+            )
+            .at(site);
+        }
+    }
     for (group, scale) in
         cluster.scales().filter(|(_, scale)| scale.min() > scale.max() && scale.max >= Some(0))
     {
@@ -27,6 +42,6 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             ceiling.shown()
         );
         let help = format!("set {ceiling} to {} or more, or lower minReplicas", scale.min());
-        out.add(subject.refused_from(Version(1, 6, 0)), message, help).at(floor).at(ceiling);
+        out.add(subject.refused_from(CHECKED_SINCE), message, help).at(floor).at(ceiling);
     }
 }

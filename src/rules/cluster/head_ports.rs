@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let (head, ports) = (&cluster.head, cluster.head.ray_site().child("ports"));
-    // Where the operator itself needs the dashboard, another rule reports its loss as an error.
+    // A RayJob serves nothing, and `port-not-named` reports the ports that the operator needs.
     let is_owned =
         subject.workload.as_ref().is_some_and(|workload| workload.kind != RayKind::Cluster);
     let Some(service) = subject
@@ -34,8 +34,9 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     };
     let is_lost = |&(name, port, parameter): &(&str, u32, _)| {
         name != "metrics"
-            && !(is_owned && name == "dashboard")
+            && !(is_owned && matches!(name, "dashboard" | "serve"))
             && !service.has_port(port)
+            && !service.ports.iter().any(|(own, _)| own.name == name)
             && !is_moved(parameter, port)
     };
     let lost: Vec<_> = DEFAULT_PORTS.into_iter().filter(is_lost).collect();

@@ -1,15 +1,17 @@
 use crate::catalog::shape::{Kind, Shape};
-use crate::document::{Fault, Invalid};
+use crate::document::{Fault, Invalid, manifest};
 use crate::kube::Quantity;
 use crate::rules::prelude::*;
-use crate::yaml::Node;
+use crate::yaml::{Node, Type, edit, emit};
 
 pub const RULE: Rule = Rule {
     name: "invalid-value",
     summary: "A value cannot be read as its key's type",
-    reason: "Helm renders it, and the API server refuses the result. This covers wrong types, \
-        amounts that Kubernetes cannot parse, numbers out of range and words that are not among a \
-        key's choices. In a part that is switched off it is a warning.",
+    reason: "The API server refuses it. This covers wrong types, amounts that Kubernetes cannot \
+        parse, numbers out of range and words that are not among a key's choices. In a part that is \
+        switched off it is a warning. In a manifest, text and fractions such as `cpu: 0.5` need \
+        quotes, which `--fix` adds. A count above 2147483647 is stored, and then stops the operator \
+        from reading any later object.",
     example: Example::of(
         "head:\n  resources:\n    limits: {memory: 8GB}\n",
         "head:\n  resources:\n    limits: {memory: 8Gi}\n",
@@ -34,15 +36,36 @@ fn check(subject: &Subject, out: &mut Drafts) {
         } else {
             Severity::Error
         };
-        out.add(severity, message, help).at(key).as_written();
+        let quoted = subject
+            .chart()
+            .is_none()
+            .then(|| quoted(key, fault, node.as_written(), shape))
+            .flatten();
+        let help = quoted.as_ref().map_or(help, |quoted| format!("write {quoted}"));
+        let draft = out.add(severity, message, help).at(key).as_written();
+        if let Some(quoted) = quoted {
+            draft.fix_in_manifest(
+                format!("write {quoted}"),
+                edit::replace(node.as_written(), &quoted),
+            );
+        }
     }
+}
+
+/// The spelling of a manifest's scalar that lacks only its quotes.
+fn quoted(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<String> {
+    let lacks_quotes =
+        *fault == Fault::Fraction || (*fault == Fault::WrongType && shape.kind() == Kind::Text);
+    node.scalar()
+        .filter(|_| lacks_quotes)
+        .map(|scalar| emit::quoted(&manifest::as_text(key, scalar)))
 }
 
 fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(String, String)> {
     let (found, text) = (node.describe(), node.as_str().unwrap_or_default());
     Some(match fault {
         Fault::WrongType => {
-            let (wanted, help) = expectation(shape, node);
+            let (wanted, help) = expectation(key, shape, node);
             (format!("{key} must be {wanted}, and is {found}"), help)
         }
         Fault::EmptyItem => (
@@ -57,7 +80,7 @@ fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(Strin
         Fault::BadQuantity => {
             (format!("{key} must be an amount, and is {found}"), amount_help(text))
         }
-        Fault::TooSmall(_) if key.name() == "numOfHosts" => (
+        Fault::TooSmall(_) if key.name() == "numOfHosts" && shape.minimum() == Some(1) => (
             format!("{key} is {text}, and a replica needs at least one host"),
             "write 1 or more; for no Pods, set replicas and minReplicas to 0".into(),
         ),
@@ -78,11 +101,14 @@ fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(Strin
             let help = format!("write {}", slip.map_or_else(|| one_of(choices), str::to_owned));
             (format!("{key} must be {}, and is {found}", one_of(choices)), help)
         }
-        Fault::UnknownField | Fault::Missing => return None,
+        Fault::UnknownField | Fault::UnknownNull | Fault::Missing | Fault::Repeats(_) => {
+            return None;
+        }
     })
 }
 
-fn expectation(shape: Shape, node: &Node) -> (&'static str, String) {
+fn expectation(key: &Key, shape: Shape, node: &Node) -> (&'static str, String) {
+    let unquoted = node.as_str().and_then(Type::of_plain);
     let (wanted, help) = match shape.kind() {
         Kind::Map if node.is_list() => ("a map", "write key: value lines, without the dashes"),
         Kind::Map => ("a map", "write key: value lines under it, with a space after each colon"),
@@ -93,6 +119,15 @@ fn expectation(shape: Shape, node: &Node) -> (&'static str, String) {
             ("a list", "write each variable as - {name: NAME, value: \"text\"}")
         }
         Kind::List => ("a list", "start each item with a dash, or write [a, b]"),
+        Kind::Text if matches!(key.name(), "serveConfigV2" | "runtimeEnvYAML") => {
+            ("YAML inside text", "put a | after its colon")
+        }
+        Kind::Bool if matches!(unquoted, Some(Type::Bool(_))) => {
+            ("true or false", "remove the quotes")
+        }
+        Kind::Integer if matches!(unquoted, Some(Type::Int(_))) => {
+            ("a whole number", "remove the quotes")
+        }
         Kind::Text => ("text", "put it in quotes"),
         Kind::Bool => ("true or false", "write true or false"),
         Kind::Integer => ("a whole number", "write digits only, such as 2"),

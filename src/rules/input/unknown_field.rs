@@ -1,12 +1,15 @@
-use crate::document::Fault;
+use crate::catalog::RayKind;
+use crate::catalog::shape::Shape;
+use crate::document::{Document, Fault, Invalid};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "unknown-field",
-    summary: "A Kubernetes object has a field that Kubernetes does not know",
-    reason: "The charts hand containers, volumes and the like to the API server as they are, and \
-        it refuses a field that it does not know. In the operator's `configuration` such a field \
-        is dropped instead, so there it is a warning.",
+    summary: "An object has a field that neither Kubernetes nor KubeRay knows there",
+    reason: "The API server refuses a field that it does not know, or drops it if the client asks. \
+        The charts hand it containers, volumes and the like as they are. It is a warning in the \
+        operator's `configuration`, which drops such a field, and for a null, which some clients \
+        strip.",
     example: Example::of(
         "head:\n  containerEnv:\n    - {name: LOG_LEVEL, values: debug}\n",
         "head:\n  containerEnv:\n    - {name: LOG_LEVEL, value: debug}\n",
@@ -16,39 +19,53 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, out: &mut Drafts) {
     let document = &subject.document;
-    for key in document
-        .invalid
-        .iter()
-        .filter(|invalid| matches!(invalid.fault, Fault::UnknownField))
-        .map(|invalid| &invalid.key)
-    {
+    for invalid @ Invalid { key, fault } in &document.invalid {
         let (name, object) = (key.name(), key.parent());
-        let Some(shape) = document.shape.at(&object) else { continue };
-        let holder = shape.names().find(|own| {
-            shape.field(own).is_some_and(|inner| inner.names().any(|field| field == name))
-        });
-        let help = match (nearest(name, shape.names()), holder) {
-            (Some(field), _) => format!("write {field}"),
-            (None, _) if shape.field("limits").is_some() => {
-                "move it under requests or limits".into()
+        let place = if object.is_root() { "this object".into() } else { object.to_string() };
+        let (severity, message, help) = match (fault, document.shape.at(&object)) {
+            (Fault::UnknownField, Some(shape)) => {
+                let whose = if subject.chart().is_some() { " in Kubernetes" } else { "" };
+                let message = format!("{place} has no field {name}{whose}");
+                (severity(subject, key), message, help(document, invalid, shape))
             }
-            (None, Some(holder)) => format!("move it under {holder}"),
-            (None, None) if key.steps().len() <= 3 && object.name().ends_with("ecurityContext") => {
-                "remove it, or move it between securityContext and podSecurityContext".into()
+            (Fault::UnknownNull, _) => {
+                let message = format!(
+                    "{place} has no field {name}, and server-side apply refuses even a null one"
+                );
+                (Severity::Warning, message, "remove it".into())
             }
-            (None, None) if shape.names().count() <= 8 => {
-                format!("remove it; the fields here are {}", all_of(shape.names()))
-            }
-            (None, None) => "remove it, or check its indentation".into(),
+            _ => continue,
         };
-        let is_dropped = document.is_dormant(key) || key.starts_with(&Key::of("configuration"));
-        let severity = match (subject.release.is_approximate(), is_dropped) {
-            (true, _) => Severity::Note,
-            (_, true) => Severity::Warning,
-            _ => Severity::Error,
-        };
-        out.add(severity, format!("{object} has no field {name} in Kubernetes"), help)
-            .at_name(key)
-            .as_written();
+        out.add(severity, message, help).at_name(key).as_written();
+    }
+}
+
+fn severity(subject: &Subject, key: &Key) -> Severity {
+    let is_setting = subject.workload.is_none() && key.starts_with(&Key::of("configuration"));
+    match (subject.release.is_approximate(), is_setting || subject.document.is_dormant(key)) {
+        (true, _) => Severity::Note,
+        (_, true) => Severity::Warning,
+        _ => Severity::Error,
+    }
+}
+
+fn help(document: &Document, invalid: &Invalid, shape: Shape) -> String {
+    let (name, object) = (invalid.key.name(), invalid.key.parent());
+    let is_of =
+        |kind: &RayKind| kind.shape().field("spec").is_some_and(|it| it.field(name).is_some());
+    let other_kind = RayKind::ALL
+        .into_iter()
+        .find(is_of)
+        .filter(|_| object.name() == "spec" && object.steps().len() == 1);
+    match (invalid.meant(document.shape, &document.tree), other_kind) {
+        (Some(meant), _) if meant.parent() == object => format!("write {}", meant.name()),
+        (Some(meant), _) if meant.parent().is_root() => "move it to the top level".into(),
+        (Some(meant), _) => format!("move it under {}", meant.parent()),
+        (None, _) if shape.field("limits").is_some() => "move it under requests or limits".into(),
+        (None, Some(kind)) => format!("remove it; it is a field of a {kind}"),
+        (None, None) if shape.names().count() <= 8 => {
+            format!("remove it; the fields here are {}", all_of(shape.names()))
+        }
+        (None, None) => "remove it, or check its indentation".into(),
     }
 }

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use crate::document::{Fault, Invalid};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -12,12 +13,47 @@ pub const RULE: Rule = Rule {
         "common:\n  containerEnv: [{name: LEVEL, value: info}]\nhead:\n  containerEnv: [{name: LEVEL, value: debug}]\n",
         "head:\n  containerEnv: [{name: LEVEL, value: debug}]\nworker:\n  containerEnv: [{name: LEVEL, value: info}]\n",
     ),
-    check: Check::Pods(check),
+    check: Check::Any(check),
 };
 
 const KEYED_SINCE: Version = Version(1, 2, 0);
 
-fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
+/// The lists of a Pod or of the head's Service that are judged with what the operator adds to them.
+#[rustfmt::skip]
+const JUDGED_AS_PREDICTED: [&str; 7] = [
+    "containers", "initContainers", "volumes", "imagePullSecrets", "env", "volumeMounts", "ports",
+];
+
+fn check(subject: &Subject, out: &mut Drafts) {
+    subject.prediction.groups.iter().for_each(|group| in_pod(subject, group, out));
+    for Invalid { key, fault } in &subject.document.invalid {
+        if let Fault::Repeats(earlier) = fault {
+            in_manifest(subject, key, *earlier, out);
+        }
+    }
+}
+
+fn in_manifest(subject: &Subject, key: &Key, earlier: usize, out: &mut Drafts) {
+    let list = key.parent();
+    let cluster = subject.workload.as_ref().and_then(Workload::own_cluster);
+    let service = cluster.map(|cluster| cluster.head.site.child("headService"));
+    let mut predicted = subject.prediction.groups.iter().map(|group| &group.spec).chain(&service);
+    if JUDGED_AS_PREDICTED.contains(&list.name())
+        && predicted.any(|site| key.starts_with(site.path()))
+    {
+        return;
+    }
+    let Some(crd) = subject.document.shape.at(&list).map(|shape| shape.crd()) else { return };
+    let keys = crd.keys.as_deref().filter(|keys| !keys.is_empty()).map_or("value".into(), all_of);
+    let severity = crd.keys_since.map_or(Severity::Error, |since| subject.refused_from(since));
+    let message = format!(
+        "the API server will refuse this object: {} has the same {keys}",
+        list.item(earlier)
+    );
+    out.add(severity, message, "keep one of the two").at(key);
+}
+
+fn in_pod(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let is_in_crd = subject.workload.is_some();
     let by_crd = if is_in_crd { subject.refused_from(KEYED_SINCE) } else { Severity::Warning };
     let mut report = |severity, what: &str, names: Vec<String>, site: &dyn Fn(usize) -> Site| {

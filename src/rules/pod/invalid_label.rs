@@ -25,6 +25,9 @@ fn check(subject: &Subject, out: &mut Drafts) {
         annotations.push(metadata.child("annotations"));
     }
     labels.extend(groups.iter().map(|group| group.spec.child("nodeSelector")));
+    let clusters = subject.workload.iter().flat_map(|workload| &workload.cluster);
+    let with_labels = clusters.flat_map(Cluster::groups).filter(|group| !group.labels.is_empty());
+    labels.extend(with_labels.map(|group| group.site.child("labels")));
     if let Some(additions) = subject.operator.additions() {
         labels.push(additions.labels.site.clone());
         annotations.push(additions.annotations.site.clone());

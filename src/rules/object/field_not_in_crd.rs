@@ -1,0 +1,141 @@
+use crate::catalog::shape::Shape;
+use crate::catalog::{Alpha, Chart, Crd};
+use crate::finding::Step;
+use crate::rules::prelude::*;
+use crate::yaml::Node;
+
+pub const RULE: Rule = Rule {
+    name: "field-not-in-crd",
+    summary: "The CRD of this operator, or of v1alpha1, lacks a field or still requires one",
+    reason: "Each KubeRay release has CRDs of its own, with the Kubernetes fields of its day. \
+        `ray.io/v1alpha1` stopped gaining fields at 1.0.0. The API server refuses a field that its \
+        CRD lacks, or drops it. For a chart this is a warning, since a cluster's CRDs may be newer \
+        than the chart.",
+    example: manifest!(
+        "RayJob",
+        "
+  entrypoint: python main.py
+  runtimeEnv: eyJwaXAiOiBbInJlcXVlc3RzIl19",
+        "
+  entrypoint: python main.py
+  runtimeEnvYAML: |
+    pip: [requests]",
+        head!("rayClusterSpec"),
+    ),
+    check: Check::Workload(check),
+};
+
+/// What took the place of a removed field.
+const SUCCESSORS: [(&str, &str); 4] = [
+    ("runtimeEnv", "write it as YAML text under runtimeEnvYAML"),
+    ("serveConfig", "write Serve's own config as YAML text under serveConfigV2"),
+    ("deletionPolicy", "give deletionStrategy an onSuccess and an onFailure with that policy"),
+    ("source", "move its field up, beside name"),
+];
+
+fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
+    let Some(object) = workload.site.node() else { return };
+    let is_alpha = object.find_str("apiVersion") == Some("ray.io/v1alpha1");
+    let (shape, release) = (workload.kind.shape(), subject.operator.version);
+    if let Some(since) = shape.crd().since.filter(|&since| release < since) {
+        let message = format!("KubeRay {release} has no {}", workload.kind);
+        out.error(message, upgrade_to(since)).at(workload.site.child("kind"));
+        return;
+    }
+    // A chart's templates write every field that the CRDs of their day require.
+    let is_old = is_alpha || release < Chart::KuberayOperator.newest().version;
+    let may_require_more = is_old && subject.chart().is_none();
+    Walk { subject, workload, is_alpha, may_require_more, path: Key::default(), out }
+        .node(object, shape);
+}
+
+fn upgrade_to(release: Version) -> String {
+    format!("upgrade the operator and its CRDs to {release} or later")
+}
+
+struct Walk<'a> {
+    subject: &'a Subject<'a>,
+    workload: &'a Workload,
+    is_alpha: bool,
+    may_require_more: bool,
+    path: Key,
+    out: &'a mut Drafts,
+}
+
+impl Walk<'_> {
+    fn node(&mut self, node: &Node, shape: Shape) {
+        let node = node.as_written();
+        for (index, item) in node.items().iter().enumerate() {
+            self.path.push(Step::Index(index));
+            shape.item().into_iter().for_each(|shape| self.node(item, shape));
+            self.path.pop();
+        }
+        for entry in node.entries().iter().filter(|entry| !entry.node.is_null()) {
+            let Some(field) = shape.field(&entry.name) else { continue };
+            self.path.push(Step::Field(entry.name.clone()));
+            if !self.is_lacking(field.crd()) {
+                self.node(&entry.node, field);
+            }
+            self.path.pop();
+        }
+        if self.may_require_more && node.is_map() {
+            let absent = shape.names().filter(|name| node.get(name).is_none());
+            for (name, field) in absent.filter_map(|name| Some((name, shape.field(name)?))) {
+                self.absent(name, field.crd());
+            }
+        }
+    }
+
+    /// Reports a field that is written, if the CRD lacks it.
+    fn is_lacking(&mut self, crd: &Crd) -> bool {
+        let release = self.subject.operator.version;
+        let name = self.path.name();
+        let (severity, cause, help) = match (crd.since, crd.removed) {
+            (_, Some(removed)) if removed <= release => {
+                let successor = SUCCESSORS.iter().find(|(old, _)| *old == name);
+                let help = successor.map_or("remove it", |(_, help)| help).to_owned();
+                (
+                    self.subject.refused_from(removed),
+                    format!("KubeRay {removed} removed {name}"),
+                    help,
+                )
+            }
+            _ if self.is_alpha && crd.v1alpha1 == Some(Alpha::Absent) => {
+                let help = "write apiVersion: ray.io/v1".to_owned();
+                (Severity::Error, format!("ray.io/v1alpha1 has no {name}"), help)
+            }
+            (Some(since), _) if release < since => {
+                let help = format!("remove it, or {}", upgrade_to(since));
+                (Severity::Error, format!("the CRD of KubeRay {release} has no {name} here"), help)
+            }
+            _ => return false,
+        };
+        let site = self.site();
+        if site.is_written() {
+            let message = format!("{site} will be refused or dropped: {cause}");
+            self.out.add(self.capped(severity), message, help).at_name(site).as_written();
+        }
+        true
+    }
+
+    fn absent(&mut self, name: &str, crd: &Crd) {
+        let release = self.subject.operator.version;
+        let requirer = match crd.optional_since {
+            _ if self.is_alpha && crd.v1alpha1 == Some(Alpha::Required) => "ray.io/v1alpha1".into(),
+            Some(since) if release < since && crd.is_in(release) => format!("KubeRay {release}"),
+            _ => return,
+        };
+        let (holder, empty) = (self.site(), if name == "rayStartParams" { ": {}" } else { "" });
+        let message = format!("{holder} has no {name}, and {requirer} needs one");
+        self.out.error(message, format!("add {name}{empty}")).at(&holder).given(holder.child(name));
+    }
+
+    fn site(&self) -> Site {
+        let steps = self.path.steps().iter().cloned();
+        steps.fold(self.workload.site.clone(), |site, step| site.then(step))
+    }
+
+    fn capped(&self, severity: Severity) -> Severity {
+        if self.subject.chart().is_some() { Severity::Warning } else { severity }
+    }
+}

@@ -1,0 +1,97 @@
+use crate::rules::prelude::*;
+use crate::workload::Gate;
+
+pub const RULE: Rule = Rule {
+    name: "gate-off",
+    summary: "An object uses a feature whose gate is off in the operator",
+    reason: "The operator refuses most gated fields while their gate is off. It never looks at a \
+        RayCronJob, and never upgrades an incremental RayService. Only the operator's values show \
+        that a gate is off, so without them this is a note.",
+    example: manifest!("RayCluster", "\n  tlsOptions: {enabled: false}", "", head!())
+        .beside("operator.yaml", "leaderElectionEnabled: true\n")
+        .run("check ray.yaml --operator operator.yaml"),
+    check: Check::Workload(check),
+};
+
+/// What the operator does with a feature while its gate is off.
+enum Outcome {
+    Refuses,
+    NeverRuns,
+    NeverUpgrades,
+}
+
+struct Feature {
+    site: Site,
+    gate: &'static str,
+    /// The first release with the feature.
+    since: Version,
+    outcome: Outcome,
+}
+
+fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
+    let operator = &subject.operator;
+    for Feature { site, gate, since, outcome } in features(workload) {
+        let help = format!("add {{name: {gate}, enabled: true}} to the operator's featureGates");
+        let is_off = format!("the gate {gate} is off");
+        let draft = match (operator.gate(gate), outcome) {
+            _ if operator.version < since => continue,
+            (Gate::On, _) => continue,
+            (Gate::OffUnlessSet, _) => {
+                let what = if site.path().name() == "kind" {
+                    "this kind".into()
+                } else {
+                    site.to_string()
+                };
+                let message = format!("{what} needs the gate {gate}, which is off by default");
+                out.note(message, format!("{help}, and give its values with --operator"))
+            }
+            (Gate::Off, Outcome::Refuses) => {
+                out.refusal(subject, format!("{site} is set, and {is_off}"), help)
+            }
+            (Gate::Off, Outcome::NeverRuns) => {
+                out.error(format!("no job will ever start: {is_off}"), help)
+            }
+            (Gate::Off, Outcome::NeverUpgrades) => {
+                out.warning(format!("a changed cluster will never be rolled out: {is_off}"), help)
+            }
+        };
+        draft.at(site);
+    }
+}
+
+fn features(workload: &Workload) -> Vec<Feature> {
+    let mut used = Vec::new();
+    let mut add = |site: Site, gate, minor, outcome| {
+        if site.node().is_some() {
+            used.push(Feature { site, gate, since: Version(1, minor, 0), outcome });
+        }
+    };
+    if let Some(cluster) = &workload.cluster {
+        let field = |path| cluster.site.join(path);
+        add(field("networkPolicy"), "RayClusterNetworkPolicy", 7, Outcome::Refuses);
+        add(field("tlsOptions"), "RayClusterMTLS", 7, Outcome::Refuses);
+        add(field("historyServerOptions"), "RayClusterHistoryServer", 7, Outcome::Refuses);
+        if cluster.gcs_fault_tolerance_options.as_ref().is_some_and(|options| options.is_embedded())
+        {
+            let backend = field("gcsFaultToleranceOptions.backend");
+            add(backend, "GCSFaultToleranceEmbeddedStorage", 7, Outcome::Refuses);
+        }
+        for group in cluster.workers.iter().filter(|group| group.suspend) {
+            add(group.site.child("suspend"), "RayJobDeletionPolicy", 3, Outcome::Refuses);
+        }
+    }
+    if let Some(job) = &workload.job {
+        add(job.site.child("deletionPolicy"), "RayJobDeletionPolicy", 3, Outcome::Refuses);
+        add(job.site.child("deletionStrategy"), "RayJobDeletionPolicy", 5, Outcome::Refuses);
+    }
+    if let Some(service) = &workload.service
+        && service.upgrade_strategy.r#type.as_deref() == Some(Service::INCREMENTAL)
+    {
+        let site = service.site.join("upgradeStrategy.type");
+        add(site, "RayServiceIncrementalUpgrade", 5, Outcome::NeverUpgrades);
+    }
+    if workload.cron.is_some() {
+        add(workload.site.child("kind"), "RayCronJob", 6, Outcome::NeverRuns);
+    }
+    used
+}

@@ -1,0 +1,30 @@
+use crate::rules::prelude::*;
+use crate::workload::Mode;
+
+pub const RULE: Rule = Rule {
+    name: "no-entrypoint",
+    summary: "A RayJob has no program to run",
+    reason: "The operator does not notice, and starts the cluster. An entrypoint is needless only \
+        in InteractiveMode, or where the submitter has a command of its own.",
+    example: manifest!("RayJob", "", "\n  entrypoint: python main.py", head!("rayClusterSpec")),
+    check: Check::Job(check),
+};
+
+fn check(_: &Subject, job: &Job, out: &mut Drafts) {
+    let submitter = job.submitter.as_ref().and_then(|template| template.pod.main_container());
+    let is_needed = match job.mode() {
+        Some(Mode::K8sJob) => submitter.is_none_or(|container| container.command.is_empty()),
+        Some(Mode::Sidecar | Mode::Http) => true,
+        Some(Mode::Interactive) | None => false,
+    };
+    if is_needed && given(&job.entrypoint).is_none() {
+        let site = job.site.child("entrypoint");
+        out.warning(
+            "this job has no entrypoint, so Ray will have nothing to run",
+            format!("set {site} to a command"),
+        )
+        .at(&site)
+        .given(site)
+        .given(job.site.child("submitterPodTemplate"));
+    }
+}
