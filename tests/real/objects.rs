@@ -8,7 +8,7 @@ use crate::random::Random;
 pub const KINDS: [&str; 4] = ["RayCluster", "RayJob", "RayService", "RayCronJob"];
 
 impl Random {
-    fn maybe(&mut self, value: Value) -> Value {
+    fn or_null(&mut self, value: Value) -> Value {
         if self.one_in(2) { value } else { Value::Null }
     }
 
@@ -18,9 +18,9 @@ impl Random {
             "name": name,
             "image": "rayproject/ray:2.56.0",
             "resources": {"limits": {"cpu": cpu, "memory": "2Gi"}},
-            "env": self.maybe(json!([{"name": "A", "value": "1"}, {"name": "B"}])),
-            "volumeMounts": self.maybe(json!([{"name": "data", "mountPath": "/data"}])),
-            "securityContext": self.maybe(json!({"runAsUser": 1000})),
+            "env": self.or_null(json!([{"name": "A", "value": "1"}, {"name": "B"}])),
+            "volumeMounts": self.or_null(json!([{"name": "data", "mountPath": "/data"}])),
+            "securityContext": self.or_null(json!({"runAsUser": 1000})),
         })
     }
 
@@ -30,7 +30,7 @@ impl Random {
         let init = self.container("init");
         let mut spec = json!({
             "containers": containers,
-            "initContainers": self.maybe(json!([init])),
+            "initContainers": self.or_null(json!([init])),
             "volumes": [{"name": "data", "emptyDir": {}}],
             "restartPolicy": "Never",
         });
@@ -45,14 +45,14 @@ impl Random {
             ),
         ]);
         spec[field] = value;
-        json!({"metadata": self.maybe(json!({"labels": {"team": "a"}})), "spec": spec})
+        json!({"metadata": self.or_null(json!({"labels": {"team": "a"}})), "spec": spec})
     }
 
     fn cluster_spec(&mut self, is_alpha: bool) -> Value {
         let mut worker = json!({
             "groupName": "small",
             "replicas": self.below(3),
-            "maxReplicas": self.maybe(json!(4)),
+            "maxReplicas": self.or_null(json!(4)),
             "rayStartParams": {},
             "template": self.template(),
         });
@@ -61,15 +61,15 @@ impl Random {
             "headGroupSpec": {"rayStartParams": {"num-cpus": "0"}, "template": self.template()},
         });
         if !is_alpha {
-            worker["numOfHosts"] = self.maybe(json!(2));
-            worker["resources"] = self.maybe(json!({"TPU": "4"}));
-            spec["authOptions"] = self.maybe(json!({"mode": "token"}));
-            spec["gcsFaultToleranceOptions"] = self.maybe(json!({"redisAddress": "redis:6379"}));
-            spec["networkPolicy"] = self.maybe(json!({"workerGroups": [{"groupName": "small"}]}));
+            worker["numOfHosts"] = self.or_null(json!(2));
+            worker["resources"] = self.or_null(json!({"TPU": "4"}));
+            spec["authOptions"] = self.or_null(json!({"mode": "token"}));
+            spec["gcsFaultToleranceOptions"] = self.or_null(json!({"redisAddress": "redis:6379"}));
+            spec["networkPolicy"] = self.or_null(json!({"workerGroups": [{"groupName": "small"}]}));
             if self.one_in(2) {
                 spec["enableInTreeAutoscaling"] = true.into();
                 spec["autoscalerOptions"] = json!({"version": "v2", "upscalingMode": "Default"});
-                worker["idleTimeoutSeconds"] = self.maybe(json!(30));
+                worker["idleTimeoutSeconds"] = self.or_null(json!(30));
             }
         }
         spec["workerGroupSpecs"] = json!([worker]);
@@ -80,14 +80,14 @@ impl Random {
         let submitter = self.template();
         let mut spec = json!({
             "entrypoint": "python main.py",
-            "runtimeEnvYAML": self.maybe(json!("pip: [requests]\n")),
+            "runtimeEnvYAML": self.or_null(json!("pip: [requests]\n")),
             "rayClusterSpec": self.cluster_spec(is_alpha),
-            "submitterPodTemplate": self.maybe(submitter),
+            "submitterPodTemplate": self.or_null(submitter),
         });
         if !is_alpha {
             let rule = |policy, condition| json!({"policy": policy, "condition": condition});
             spec["submissionMode"] = self.pick(&["K8sJobMode", "HTTPMode"]).into();
-            spec["managedBy"] = self.maybe(json!("ray.io/kuberay-operator"));
+            spec["managedBy"] = self.or_null(json!("ray.io/kuberay-operator"));
             spec["deletionStrategy"] = self.pick(&[
                 json!({"onSuccess": {"policy": "DeleteSelf"}, "onFailure": {"policy": "DeleteNone"}}),
                 json!({"deletionRules": [
@@ -107,11 +107,11 @@ impl Random {
             "RayService" => json!({
                 "serveConfigV2": "applications: []\n",
                 "rayClusterConfig": self.cluster_spec(is_alpha),
-                "serveService": self.maybe(json!({"spec": {"ports": [{"name": "serve", "port": 80}]}})),
+                "serveService": self.or_null(json!({"spec": {"ports": [{"name": "serve", "port": 80}]}})),
             }),
             _ => json!({
                 "schedule": self.pick(&["@daily", "*/5 * * * mon-fri"]),
-                "timeZone": self.maybe(json!("Asia/Tokyo")),
+                "timeZone": self.or_null(json!("Asia/Tokyo")),
                 "jobTemplate": self.job_spec(false),
             }),
         };

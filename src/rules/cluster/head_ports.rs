@@ -6,13 +6,16 @@ pub const RULE: Rule = Rule {
     name: "head-ports",
     summary: "The head's ports replace ones that its Service needs",
     reason: "Listing any port of the head removes all the Service's default ports but `metrics`. \
-        Losing the GCS or the dashboard is a warning; losing only the client or Serve is a note.",
+        Losing the dashboard is a warning, and so is losing the GCS unless the Service is headless. \
+        Losing only the client or Serve is a note.",
     example: Example::of(
         "head:\n  ports:\n    - {name: grpc, containerPort: 9000}\n",
         "head:\n  headService:\n    spec:\n      ports: [{name: grpc, port: 9000}]\n",
     ),
     check: Check::Cluster(check),
 };
+
+const HEADLESS_SINCE: Version = Version(1, 2, 0);
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let (head, ports) = (&cluster.head, cluster.head.ray_site().child("ports"));
@@ -40,7 +43,14 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             && !is_moved(parameter, port)
     };
     let lost: Vec<_> = DEFAULT_PORTS.into_iter().filter(is_lost).collect();
-    let is_vital = lost.iter().any(|(name, ..)| matches!(*name, "gcs-server" | "dashboard"));
+    // A headless Service's name leads to the Pod itself, so workers reach any port of it.
+    let is_headless = subject.operator.version >= HEADLESS_SINCE
+        && !subject.operator.has_switched_on("ENABLE_RAY_HEAD_CLUSTER_IP_SERVICE")
+        && service.r#type == "ClusterIP"
+        && head.site.child("headService").node().is_none_or(|own| own.is_empty());
+    let is_vital = lost
+        .iter()
+        .any(|&(name, ..)| name == "dashboard" || (name == "gcs-server" && !is_headless));
     // Who lists only some of the usual ports has chosen among them.
     let adds_own = head.ray().is_some_and(|ray| {
         ray.ports
