@@ -1,8 +1,8 @@
 //! Every rule, by section.
 
 use super::{
-    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, job, object, operator, pod,
-    policy, rayjob, rayservice, serve, start,
+    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, job, object, operator,
+    pod, policy, rayjob, rayservice, serve, start,
 };
 
 /// Each with its title.

@@ -1,6 +1,6 @@
 //! raychart's verdict on random objects of each kind, against a real API server's.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
@@ -18,6 +18,15 @@ const FOR_THE_OPERATOR: &[&str] = &[
     "history-collector", "incremental-upgrade", "invalid-schedule", "invalid-service", "job-cluster",
     "job-setting", "nested-upgrade-strategy", "network-policy", "never-submitted", "no-containers",
     "port-not-named", "service-setting", "sidecar-mode",
+];
+
+/// The server sees these only once the operator has made a Pod or a Service of them.
+const PUT_TOGETHER_BY_OPERATOR: [&str; 5] = [
+    "autoscalerOptions",
+    "gcsFaultToleranceOptions",
+    "collectorOptions",
+    "headService",
+    "serveService",
 ];
 
 struct Trial {
@@ -82,21 +91,37 @@ fn trials(seed: u64, count: usize, is_mutated: bool) -> Vec<Trial> {
     trials
 }
 
-/// The names of those that the server would store.
-fn accepted(objects: &[Value]) -> HashSet<String> {
-    let run = kubectl("create --dry-run=server --validate=strict -o json", objects);
-    printed(&run).iter().map(|it| it["metadata"]["name"].as_str().unwrap().to_owned()).collect()
+/// What the server would store of each object that it takes, by name.
+fn stored(objects: &[Value]) -> HashMap<String, Value> {
+    let run = kubectl("create --dry-run=server --validate=false -o json", objects);
+    assert!(!run.out.is_empty(), "{}", run.err);
+    let named = |object: Value| (object["metadata"]["name"].as_str().unwrap().to_owned(), object);
+    printed(&run).into_iter().map(named).collect()
 }
 
-fn stored(trials: &[Trial]) -> HashSet<String> {
-    accepted(&trials.iter().map(|trial| trial.object.clone()).collect::<Vec<_>>())
+/// Strict validation refuses exactly the fields that are dropped without it, and costs kubectl a
+/// fifth of a second for each object.
+fn keeps(stored: &Value, sent: &Value) -> bool {
+    match sent {
+        Value::Object(fields) => {
+            fields.iter().all(|(name, sent)| stored.get(name).is_some_and(|it| keeps(it, sent)))
+        }
+        Value::Array(items) => items.iter().enumerate().all(|(n, sent)| keeps(&stored[n], sent)),
+        _ => true,
+    }
+}
+
+/// Those that the server accepts, and those that it refuses.
+fn judged(trials: &[Trial]) -> (Vec<&Trial>, Vec<&Trial>) {
+    let stored = stored(&trials.iter().map(|trial| trial.object.clone()).collect::<Vec<_>>());
+    trials.iter().partition(|it| stored.get(it.name()).is_some_and(|kept| keeps(kept, &it.object)))
 }
 
 #[test]
 #[ignore = "needs an API server"]
 fn no_valid_object_is_refused() {
     let trials = trials(3, 120, false);
-    assert_eq!(stored(&trials).len(), trials.len());
+    assert_eq!(judged(&trials).0.len(), trials.len());
     for trial in trials {
         assert!(trial.errors.is_empty(), "{}\n{:#}", trial.object, json!(trial.errors));
     }
@@ -106,19 +131,22 @@ fn no_valid_object_is_refused() {
 #[ignore = "needs an API server"]
 fn a_changed_object_is_refused_when_the_server_refuses_it_or_its_pods() {
     let trials = trials(4, 1200, true);
-    let stored = stored(&trials);
-    let (kept, refused): (Vec<_>, Vec<_>) =
-        trials.iter().partition(|trial| stored.contains(trial.name()));
+    let (kept, refused) = judged(&trials);
     let missed = refused.iter().filter(|trial| trial.errors.is_empty());
     let mut wrong: Vec<_> = missed.map(|trial| format!("missed {}", trial.change)).collect();
 
-    let needs_proof = |error: &Value| !FOR_THE_OPERATOR.iter().any(|rule| error["rule"] == *rule);
+    let needs_proof = |error: &Value| {
+        let key = error["key"].as_str().unwrap_or_default();
+        !FOR_THE_OPERATOR.iter().any(|rule| error["rule"] == *rule)
+            && !PUT_TOGETHER_BY_OPERATOR.iter().any(|part| key.contains(part))
+    };
     let suspects: Vec<_> = kept
         .iter()
         .filter(|trial| trial.errors.iter().any(needs_proof) && !trial.overflows())
         .collect();
-    let admitted = accepted(&suspects.iter().flat_map(|trial| trial.pods()).collect::<Vec<_>>());
-    let is_admitted = |pod: &Value| admitted.contains(pod["metadata"]["name"].as_str().unwrap());
+    let admitted = stored(&suspects.iter().flat_map(|trial| trial.pods()).collect::<Vec<_>>());
+    let is_admitted =
+        |pod: &Value| admitted.contains_key(pod["metadata"]["name"].as_str().unwrap());
     for trial in suspects.iter().filter(|trial| trial.pods().iter().all(is_admitted)) {
         wrong.push(format!("refused {}: {}", trial.change, trial.errors[0]["message"]));
     }
