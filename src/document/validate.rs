@@ -62,7 +62,7 @@ pub fn validate(shape: Shape, tree: &mut Node, excused: &BTreeSet<Key>) -> Vec<I
     let is_meant =
         |key: &Key| meant.range(key.clone()..).next().is_some_and(|it| it.starts_with(key));
     invalid.retain(|Invalid { key, fault }| {
-        !excused.contains(key) && !(*fault == Fault::Missing && is_meant(key))
+        !(excused.contains(key) || (*fault == Fault::Missing && is_meant(key)))
     });
     for Invalid { key, fault } in &invalid {
         let is_typed = matches!(fault, Fault::UnknownField | Fault::Missing | Fault::NotAChoice(_));

@@ -36,11 +36,10 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             .is_some_and(|(_, port)| port != usual.to_string())
     };
     let is_lost = |&(name, port, parameter): &(&str, u32, _)| {
-        name != "metrics"
-            && !(is_owned && matches!(name, "dashboard" | "serve"))
-            && !service.has_port(port)
-            && !service.ports.iter().any(|(own, _)| own.name == name)
-            && !is_moved(parameter, port)
+        let is_beside_the_point =
+            name == "metrics" || (is_owned && matches!(name, "dashboard" | "serve"));
+        let is_listed = service.has_port(port) || head.port(name).is_some();
+        !(is_beside_the_point || is_listed || is_moved(parameter, port))
     };
     let lost: Vec<_> = DEFAULT_PORTS.into_iter().filter(is_lost).collect();
     // A headless Service's name leads to the Pod itself, so workers reach any port of it.

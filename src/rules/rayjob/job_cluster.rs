@@ -24,7 +24,7 @@ const NAME_CHECKED_SINCE: Version = Version(1, 5, 0);
 fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
     let (spec, selector) = (job.site.child("rayClusterSpec"), job.site.child("clusterSelector"));
     if job.cluster_selector.is_empty() {
-        if spec.node().is_none() {
+        if spec.node().is_none() && job.site.node().is_some() {
             let help = format!("add rayClusterSpec, or clusterSelector: {{{NAME}: NAME}}");
             out.refusal(subject, "it has no cluster to run on", help)
                 .at(&job.site)

@@ -17,7 +17,7 @@ fn check(_: &Subject, job: &Job, out: &mut Drafts) {
         Some(Mode::Sidecar | Mode::Http) => true,
         Some(Mode::Interactive) | None => false,
     };
-    if is_needed && given(&job.entrypoint).is_none() {
+    if is_needed && job.site.node().is_some() && given(&job.entrypoint).is_none() {
         let site = job.site.child("entrypoint");
         out.warning(
             "this job has no entrypoint, so Ray will have nothing to run",
