@@ -82,6 +82,25 @@ impl Quantity {
         format!("{amount:.1}{suffix}")
     }
 
+    /// As people write amounts: `500m`, `66.9`, `2000`, `1.5Gi`. Large ones keep two decimals.
+    pub fn readable(self) -> String {
+        const LONGEST_COUNT: f64 = 100_000.0;
+        let (mut amount, mut suffix) = (self.as_f64(), "");
+        if amount.abs() < 1.0 {
+            return self.to_string();
+        }
+        if !self.binary && amount.abs() < LONGEST_COUNT {
+            return amount.to_string();
+        }
+        let (base, suffixes) = self.scale();
+        for larger in suffixes {
+            if amount.abs() >= base as f64 {
+                (amount, suffix) = (amount / base as f64, larger);
+            }
+        }
+        format!("{}{suffix}", (amount * 100.0).round() / 100.0)
+    }
+
     fn scale(self) -> (i128, [&'static str; 6]) {
         if self.binary { (1024, BINARY) } else { (1000, DECIMAL) }
     }

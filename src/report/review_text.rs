@@ -9,10 +9,13 @@ use crate::review::{Change, Effect, Fields, Review, Status, size};
 use crate::yaml::emit;
 
 pub fn text(review: &Review, palette: Palette) -> String {
-    let passed_over =
-        review.passed_over.iter().map(|finding| human::finding(finding, false, palette));
-    let changes = review.changes.iter().map(|change| self::change(change, palette) + "\n");
-    passed_over.chain(changes).chain([summary(review), "\n".into()]).collect()
+    let remarks = review.passed_over.iter().chain(review.caveats());
+    let remarks = remarks.map(|finding| human::finding(finding, review.compared > 1, palette));
+    let mut changes: Vec<_> = review.changes.iter().collect();
+    changes
+        .sort_by_key(|change| change.consequences.first().map_or(Effect::AtOnce, |own| own.effect));
+    let changes = changes.into_iter().map(|change| self::change(change, palette) + "\n");
+    changes.chain(remarks).chain([summary(review), "\n".into()]).collect()
 }
 
 fn change(change: &Change, palette: Palette) -> String {
@@ -29,7 +32,8 @@ fn change(change: &Change, palette: Palette) -> String {
         let ink = match consequence.effect {
             Effect::AtOnce => Ink::Green,
             Effect::NewPodsOnly | Effect::Ignored => Ink::Yellow,
-            Effect::Blocked
+            Effect::Deleted
+            | Effect::Blocked
             | Effect::Refused
             | Effect::Stranded
             | Effect::Recreated

@@ -9,7 +9,8 @@ use super::{Fields, cluster_effects, job_effects, operator_effects, service_effe
 use crate::catalog::RayKind;
 use crate::finding::wording::counted;
 use crate::finding::{Finding, Key};
-use crate::rules::change::{self, change_not_applied, pods_stranded};
+use crate::project::Release;
+use crate::rules::change::{self, change_not_applied, pods_stranded, release_deleted};
 use crate::rules::{Drafts, Subject};
 use crate::workload::Workload;
 
@@ -17,6 +18,7 @@ use crate::workload::Workload;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
+    Deleted,
     Blocked,
     Refused,
     Stranded,
@@ -30,6 +32,7 @@ pub enum Effect {
 impl Effect {
     pub fn label(self) -> &'static str {
         match self {
+            Self::Deleted => "deleted",
             Self::Blocked => "blocked by errors",
             Self::Refused => "refused as immutable",
             Self::Stranded => "Pods stranded",
@@ -69,28 +72,33 @@ pub(super) struct Effects {
 }
 
 impl Effects {
-    pub fn add_all(&mut self, old: Option<&Subject>, new: Option<&Subject>, fields: &Fields) {
-        let pods =
-            |subject: &Subject| counted(subject.prediction.total(|counts| counts.desired).0, "Pod");
-        let address =
-            |subject: &Subject| format!("{}/{}", subject.release.namespace(), subject.name());
+    /// `subject` is `None` where the release could not be read.
+    pub fn deletion(&mut self, release: &Release, subject: Option<&Subject>) {
+        let (what, with) = match subject {
+            Some(operator) if operator.workload.is_none() => (
+                format!("the operator {}", address(operator)),
+                ", and nothing then manages its clusters".into(),
+            ),
+            Some(subject) => (address(subject), format!(" with its {}", pods(subject))),
+            None => (release.id.clone(), String::new()),
+        };
+        let text = format!("a deployer that prunes will delete {what}{with}");
+        self.drafts
+            .of(&release_deleted::RULE)
+            .warning(&text, "make sure that its work can be lost, or keep it");
+        self.add(Effect::Deleted, text);
+    }
+
+    pub fn add_all(&mut self, old: Option<&Subject>, new: &Subject, fields: &Fields) {
         let kind = |subject: &Subject| subject.workload.as_ref().map(|workload| workload.kind);
-        match (old, new) {
-            (None, Some(new)) => {
+        match old {
+            None => {
                 self.add(Effect::AtOnce, format!("{} is created, with {}", address(new), pods(new)))
             }
-            (Some(old), None) => self.add(
-                Effect::AtOnce,
-                format!(
-                    "{} is deleted, with {}, if the deployer prunes it",
-                    address(old),
-                    pods(old)
-                ),
-            ),
-            (Some(old), Some(new)) if address(old) == address(new) && kind(old) == kind(new) => {
+            Some(old) if address(old) == address(new) && kind(old) == kind(new) => {
                 self.update(old, new)
             }
-            (Some(old), Some(new)) => {
+            Some(old) => {
                 let name = |subject| match kind(subject).filter(|_| kind(old) != kind(new)) {
                     Some(kind) => format!("{kind} {}", address(subject)),
                     None => address(subject),
@@ -100,9 +108,15 @@ impl Effects {
                     name(new),
                     name(old)
                 );
+                let advice =
+                    "make sure that the old one's work can be lost, or keep its name and namespace";
+                let names = ["metadata.name", "fullnameOverride", "nameOverride"].map(Key::of);
+                let draft = self.drafts.of(&release_deleted::RULE).warning(&text, advice);
+                if let Some(key) = names.iter().find(|key| new.document.is_written(key)) {
+                    draft.at(key).as_written();
+                }
                 self.add(Effect::Recreated, text);
             }
-            (None, None) => {}
         }
         if self.consequences.is_empty() && !fields.is_empty() {
             self.add(Effect::AtOnce, "the objects are updated, and no Pod restarts".into());
@@ -141,8 +155,6 @@ impl Effects {
     pub fn suspension(&mut self, old: &Subject, new: &Subject) {
         let is_suspended =
             |subject: &Subject| subject.workload.as_ref().is_some_and(Workload::is_suspended);
-        let pods =
-            |subject: &Subject| counted(subject.prediction.total(|counts| counts.desired).0, "Pod");
         match (is_suspended(old), is_suspended(new)) {
             (false, true) => self.add(
                 Effect::AtOnce,
@@ -170,13 +182,23 @@ impl Effects {
     }
 
     /// The consequences, and the warnings for `attach` once they are settled.
-    pub fn finish(mut self, new: Option<&Subject>) -> (Vec<Consequence>, Vec<Finding>) {
+    pub fn finish(
+        mut self,
+        release: Option<&Release>,
+        new: Option<&Subject>,
+    ) -> (Vec<Consequence>, Vec<Finding>) {
         self.consequences.sort_by_key(|consequence| consequence.effect);
-        (
-            self.consequences,
-            new.map(|new| self.drafts.locate(new.release, Some(new))).unwrap_or_default(),
-        )
+        let warnings = release.map(|release| self.drafts.locate(release, new));
+        (self.consequences, warnings.unwrap_or_default())
     }
+}
+
+fn pods(subject: &Subject) -> String {
+    counted(subject.prediction.total(|counts| counts.desired).0, "Pod")
+}
+
+fn address(subject: &Subject) -> String {
+    format!("{}/{}", subject.release.namespace(), subject.name())
 }
 
 /// A field that the CRD lets be set once.

@@ -1,15 +1,19 @@
-//! The fields of the rendered objects that differ, with named items matched by name.
+//! The fields of the objects that differ, with named items matched by name.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use super::stored;
+use super::versions::is_same;
 use crate::chart::{self, Rendered};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::finding::Key;
 use crate::rules::Subject;
-use crate::values::credentials;
+use crate::values::credentials::Masks;
+use crate::yaml::Node;
+
+const MOST_CHANGES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Fields {
@@ -28,26 +32,28 @@ pub struct FieldChange {
     pub after: Option<Value>,
 }
 
-/// A value to compare, and the same value to show.
-#[derive(Clone, Copy)]
-struct Both<'a> {
-    raw: &'a Value,
-    masked: &'a Value,
-}
+/// Things under their names, in order.
+type Named<'a> = Vec<(&'a str, &'a Node)>;
 
 impl Fields {
     pub(super) fn between(old: Option<&Subject>, new: Option<&Subject>) -> Result<Self> {
         // A manifest has many spellings, and a live object what the server added.
         let has_manifest = old.into_iter().chain(new).any(|subject| subject.chart().is_none());
-        let (old, new) = (objects(old, has_manifest)?, objects(new, has_manifest)?);
+        let sides = [objects(old, has_manifest)?, objects(new, has_manifest)?];
+        let [before, after] = sides.each_ref().map(|objects| {
+            objects.iter().map(|(name, object)| (name.as_str(), object)).collect::<Named>()
+        });
         let mut fields = Self::default();
-        for object in names(&old.0, &new.0) {
-            let [before, after] =
-                [&old, &new].map(|(raw, masked)| Both { raw, masked }.field(object));
-            match before.zip(after) {
-                Some((before, after)) => fields.compare(object, "", before, after),
-                None => fields.push(object, "", before, after),
-            }
+        for (object, nodes) in matched(&before, &after) {
+            let masks = nodes.map(|node| node.map(Masks::of).unwrap_or_default());
+            Comparison { fields: &mut fields, object, masks }.compare("", "", nodes);
+        }
+        if fields.changes.len() > MOST_CHANGES {
+            let id = new.or(old).map_or("", |subject| &subject.release.id);
+            return Err(Failure::new(format!(
+                "{id} changes in more than 100,000 fields, which is the limit of diff"
+            ))
+            .help("split the release, or the change"));
         }
         Ok(fields)
     }
@@ -55,159 +61,132 @@ impl Fields {
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.version_labels.is_none()
     }
+}
 
-    fn compare(&mut self, object: &str, path: &str, before: Both, after: Both) {
-        if path.ends_with("[\"helm.sh/chart\"]") && before.raw != after.raw {
-            self.version_labels = Some(
-                [before, after].map(|label| label.raw.as_str().unwrap_or_default().to_owned()),
-            );
-        } else if before.raw.is_object() && after.raw.is_object() {
-            self.compare_order(object, path, before.raw, after.raw);
-            for name in names(before.raw, after.raw) {
-                let step = if is_item(name) {
-                    name.to_owned()
-                } else {
-                    Key::of("_").child(name).to_string().split_off(1)
-                };
-                let path = format!("{path}{step}");
-                let path = path.trim_start_matches('.');
-                match (before.field(name), after.field(name)) {
-                    (Some(before), Some(after)) => self.compare(object, path, before, after),
-                    (before, after) => self.push(object, path, before, after),
-                }
-            }
-        } else if before.raw != after.raw {
-            self.push(object, path, Some(before), Some(after));
-        }
-    }
+/// Of one object before and after.
+struct Comparison<'a> {
+    fields: &'a mut Fields,
+    object: &'a str,
+    masks: [Masks<'a>; 2],
+}
 
-    fn compare_order(&mut self, object: &str, path: &str, before: &Value, after: &Value) {
-        let kept = |one: &Value, other: &Value| -> Value {
-            let names = one
-                .as_object()
-                .into_iter()
-                .flat_map(Map::keys)
-                .filter(|name| is_item(name) && other.get(name).is_some());
-            names.map(|name| name.trim_matches(['[', ']'])).collect()
+impl Comparison<'_> {
+    /// `field` is the last step of `path`, if that is a map's.
+    fn compare(&mut self, path: &str, field: &str, nodes: [Option<&Node>; 2]) {
+        let [Some(old), Some(new)] = nodes.map(|node| node.map(Node::as_written)) else {
+            return self.push(path, nodes);
         };
-        let (before, after) = (kept(before, after), kept(after, before));
+        if self.fields.changes.len() > MOST_CHANGES || is_same(old, new) {
+            return;
+        }
+        if field == "helm.sh/chart" {
+            let labels = [old, new].map(|label| label.as_str().unwrap_or_default().to_owned());
+            self.fields.version_labels = Some(labels);
+        } else if old.is_map() && new.is_map() {
+            for (name, nodes) in matched(&fields_of(old), &fields_of(new)) {
+                let step = Key::of("_").child(name).to_string().split_off(1);
+                self.compare(format!("{path}{step}").trim_start_matches('.'), name, nodes);
+            }
+        } else if let Some((old, new)) = named_items(old).zip(named_items(new)) {
+            self.compare_order(path, &old, &new);
+            for (name, nodes) in matched(&old, &new) {
+                self.compare(&format!("{path}[{name}]"), "", nodes);
+            }
+        } else {
+            self.push(path, nodes);
+        }
+    }
+
+    fn compare_order(&mut self, path: &str, old: &Named, new: &Named) {
+        let [before, after] = [(new, old), (old, new)].map(|(other, own)| {
+            let kept = matched(other, own)
+                .into_iter()
+                .filter(|(_, nodes)| nodes.iter().all(Option::is_some));
+            Some(kept.map(|(name, _)| name).collect::<Value>())
+        });
         if before != after {
-            self.changes.push(FieldChange {
-                object: object.into(),
-                path: format!("{path} (order)"),
-                before: Some(before),
-                after: Some(after),
-            });
+            let (object, path) = (self.object.into(), format!("{path} (order)"));
+            self.fields.changes.push(FieldChange { object, path, before, after });
         }
     }
 
-    fn push(&mut self, object: &str, path: &str, before: Option<Both>, after: Option<Both>) {
-        let [before, after] = [before, after].map(|side| side.map(|both| as_lists(both.masked)));
-        self.changes.push(FieldChange { object: object.into(), path: path.into(), before, after });
+    fn push(&mut self, path: &str, [old, new]: [Option<&Node>; 2]) {
+        let [old_masks, new_masks] = &self.masks;
+        self.fields.changes.push(FieldChange {
+            object: self.object.into(),
+            path: path.into(),
+            before: old.map(|node| json!(old_masks.apply(node))),
+            after: new.map(|node| json!(new_masks.apply(node))),
+        });
     }
 }
 
-impl Both<'_> {
-    fn field(self, name: &str) -> Option<Self> {
-        Some(Self {
-            raw: self.raw.get(name)?,
-            masked: self.masked.get(name).unwrap_or(&Value::Null),
-        })
-    }
+/// The new side's names in their order, then those that only the old side has.
+fn matched<'a>(old: &Named<'a>, new: &Named<'a>) -> Vec<(&'a str, [Option<&'a Node>; 2])> {
+    let mut left: HashMap<_, _> = old.iter().copied().collect();
+    let mut all: Vec<_> =
+        new.iter().map(|&(name, node)| (name, [left.remove(name), Some(node)])).collect();
+    all.extend(old.iter().filter_map(|&(name, _)| Some((name, [Some(left.remove(name)?), None]))));
+    all
 }
 
-/// The new side's fields in their order, then those that only the old side has.
-fn names<'a>(old: &'a Value, new: &'a Value) -> impl Iterator<Item = &'a str> {
-    let keys =
-        |value: &'a Value| value.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
-    keys(new).chain(keys(old).filter(move |name| new.get(name).is_none()))
+fn fields_of(map: &Node) -> Named<'_> {
+    let set = map.entries().iter().filter(|entry| !entry.node.is_null());
+    set.map(|entry| (&*entry.name, &entry.node)).collect()
 }
 
-/// A release's objects by kind and name: as they are, and masked.
-fn objects(subject: Option<&Subject>, as_stored: bool) -> Result<(Value, Value)> {
-    let (mut raw, mut masked) = (Map::new(), Map::new());
-    for mut object in
-        subject.map(|subject| as_json(subject, as_stored)).transpose()?.unwrap_or_default()
-    {
-        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
-        let home = subject.map_or("", |subject| subject.release.namespace());
-        let place = Some(text("/metadata/namespace"))
-            .filter(|&namespace| !namespace.is_empty() && namespace != home);
-        let name = format!(
-            "{} {}{}",
-            text("/kind"),
-            place.map(|namespace| format!("{namespace}/")).unwrap_or_default(),
-            text("/metadata/name")
-        );
-        raw.insert(name.clone(), keyed("", &object));
-        credentials::mask_json(&mut object);
-        masked.insert(name, keyed("", &object));
-    }
-    Ok((raw.into(), masked.into()))
+/// `None` unless it is a list in which each item has a name of its own.
+fn named_items(list: &Node) -> Option<Named<'_>> {
+    let mut seen = BTreeSet::new();
+    let named = list.items().iter().map(|item| {
+        let name = item.find_str("name").or(item.find_str("groupName"))?;
+        seen.insert(name).then_some((name, item))
+    });
+    named.collect::<Option<Named>>().filter(|items| !items.is_empty())
 }
 
-fn as_json(subject: &Subject, as_stored: bool) -> Result<Vec<Value>> {
-    match (as_stored.then(|| stored::object(subject)).flatten(), subject.chart()) {
-        (Some(object), _) => Ok(vec![serde_json::json!(object)]),
-        (None, Some(chart)) => chart::render(chart.values)?.iter().map(Rendered::to_json).collect(),
-        (None, None) => Ok(Vec::new()),
-    }
-}
-
-fn is_item(name: &str) -> bool {
-    name.starts_with('[')
-}
-
-/// Turns lists of named items into maps by `[name]`, and RBAC rules into verbs by resource.
-fn keyed(field: &str, value: &Value) -> Value {
-    let name_of = |item: &Value| {
-        ["name", "groupName"]
-            .iter()
-            .find_map(|field| item[field].as_str())
-            .map(|name| format!("[{name}]"))
+/// A release's objects, each under its kind and name.
+fn objects(subject: Option<&Subject>, as_stored: bool) -> Result<Vec<(String, Node)>> {
+    let Some(subject) = subject else { return Ok(Vec::new()) };
+    let nodes = match (&subject.workload, subject.chart()) {
+        (Some(_), _) if as_stored => Vec::from_iter(stored::object(subject)),
+        (Some(workload), _) => Vec::from_iter(workload.site.node().cloned()),
+        // The subject leaves out the operator's objects that no namespace holds.
+        (None, Some(chart)) => {
+            chart::render(chart.values)?.iter().map(opened).collect::<Result<_>>()?
+        }
+        (None, None) => Vec::new(),
     };
-    // The operator's ConfigMap holds a file, which is compared by its fields too.
-    if let ("data", Some(text)) = (field, value["config.yaml"].as_str())
-        && let Ok(file) = serde_yaml::from_str(text)
+    let named = |object: Node| {
+        let text = |path| object.find_str(path).unwrap_or_default();
+        let place = Some(text("metadata.namespace"))
+            .filter(|&namespace| !namespace.is_empty() && namespace != subject.release.namespace());
+        let place = place.map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        (format!("{} {place}{}", text("kind"), text("metadata.name")), object.clone())
+    };
+    Ok(nodes.into_iter().map(named).collect())
+}
+
+/// With the operator's configuration file as fields, and a role's rules as verbs by resource.
+fn opened(rendered: &Rendered) -> Result<Node> {
+    let mut object = rendered.to_json()?;
+    if let Some(file) = object.pointer_mut("/data/config.yaml")
+        && let Some(Ok(fields)) = file.as_str().map(serde_yaml::from_str)
     {
-        return Value::from_iter([("config.yaml", keyed("", &file))]);
+        *file = fields;
     }
-    match value {
-        Value::Object(fields) => fields
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| (name, keyed(name, value)))
-            .collect(),
-        Value::Array(rules) if field == "rules" => verbs_by_resource(rules),
-        Value::Array(items)
-            if !items.is_empty()
-                && items.iter().filter_map(name_of).collect::<HashSet<_>>().len()
-                    == items.len() =>
-        {
-            items.iter().filter_map(|item| Some((name_of(item)?, keyed("", item)))).collect()
-        }
-
-        other => other.clone(),
+    if let Some(rules) = object.get_mut("rules") {
+        *rules = verbs_by_resource(rules);
     }
+    Ok(Node::of_json(&object))
 }
 
-/// Undoes `keyed`, for showing a value.
-fn as_lists(value: &Value) -> Value {
-    match value.as_object() {
-        Some(fields) if fields.keys().any(|name| is_item(name)) => {
-            fields.values().map(as_lists).collect()
-        }
-        Some(fields) => fields.iter().map(|(name, value)| (name, as_lists(value))).collect(),
-        None => value.clone(),
-    }
-}
-
-fn verbs_by_resource(rules: &[Value]) -> Value {
+fn verbs_by_resource(rules: &Value) -> Value {
     fn words(list: &Value) -> impl Iterator<Item = &str> {
         list.as_array().into_iter().flatten().filter_map(Value::as_str)
     }
-    let mut verbs: std::collections::BTreeMap<String, BTreeSet<&str>> = Default::default();
-    for rule in rules {
+    let mut verbs: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    for rule in rules.as_array().into_iter().flatten() {
         for (group, resource) in words(&rule["apiGroups"])
             .flat_map(|group| words(&rule["resources"]).map(move |resource| (group, resource)))
         {
@@ -217,5 +196,5 @@ fn verbs_by_resource(rules: &[Value]) -> Value {
                 .extend(words(&rule["verbs"]));
         }
     }
-    serde_json::json!(verbs)
+    json!(verbs)
 }

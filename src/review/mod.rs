@@ -1,8 +1,11 @@
 //! For pull requests: snapshots, and what a change does to a running release.
 
+mod argo;
 mod cluster_effects;
+mod compare;
 mod effect;
 mod fields;
+pub mod hidden;
 mod job_effects;
 mod live;
 mod operator_effects;
@@ -16,12 +19,12 @@ mod versions;
 
 use std::collections::HashSet;
 
-use crate::catalog::RayKind;
-use crate::failure::Result;
-use crate::finding::Finding;
+use crate::failure::{Failure, Result};
+use crate::finding::{Finding, Severity};
 use crate::project::Release;
-use crate::rules::{self, Examined, Headroom, Ledger, Settings, Subject};
+use crate::rules::{self, Headroom, Ledger, Settings};
 use crate::threads;
+use crate::yaml::{MAX_NODES, Node};
 
 pub use effect::{Consequence, Effect};
 pub use fields::Fields;
@@ -37,14 +40,33 @@ pub struct Review {
     pub findings: Vec<Finding>,
     /// Warnings about releases that could not be compared.
     pub passed_over: Vec<Finding>,
+    /// About releases that were compared as the nearest chart release.
+    pub guesses: Vec<Finding>,
+    /// Notes on what the change hides from `check`.
+    pub hidden: Vec<Finding>,
     pub compared: usize,
 }
 
 impl Review {
-    /// The warnings that only a comparison can give.
-    pub fn own_warnings(&self) -> impl Iterator<Item = &Finding> {
+    /// The findings that only a comparison can give.
+    pub fn own_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.caveats().chain(&self.passed_over).chain(self.warnings())
+    }
+
+    /// What a reader should know before trusting the changes.
+    pub fn caveats(&self) -> impl Iterator<Item = &Finding> {
+        self.hidden.iter().chain(&self.guesses)
+    }
+
+    /// Whether a gate that takes no warning should stop the change.
+    pub fn needs_attention(&self) -> bool {
+        !self.passed_over.is_empty()
+            || self.own_findings().any(|finding| finding.severity > Severity::Note)
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = &Finding> {
         let consequences = self.changes.iter().flat_map(|change| &change.consequences);
-        self.passed_over.iter().chain(consequences.flat_map(|consequence| &consequence.warning))
+        consequences.flat_map(|consequence| &consequence.warning)
     }
 }
 
@@ -62,6 +84,17 @@ pub struct Change {
     pub fields: Fields,
 }
 
+impl Change {
+    fn is_idle(&self) -> bool {
+        matches!(self.status, Status::Changed | Status::Unreadable)
+            && self.consequences.is_empty()
+            && self.fields.is_empty()
+            && self.before == self.after
+            && self.added.is_empty()
+            && self.cleared.is_empty()
+    }
+}
+
 #[derive(PartialEq, Eq)]
 pub enum Status {
     Added,
@@ -73,91 +106,57 @@ pub enum Status {
     Unreadable,
 }
 
-pub fn of(pairs: &[Pair], settings: &Settings) -> Result<Review> {
-    let (comparable, passed_over): (Vec<_>, Vec<_>) =
-        pairs.iter().partition(|pair| pair.sides().all(Release::is_reviewable));
+/// `hidden` is what the project file now hides.
+pub fn of(pairs: &[Pair], settings: &Settings, hidden: Vec<Finding>) -> Result<Review> {
+    pairs.iter().flat_map(Pair::sides).try_for_each(require_bounded)?;
+    let (passed_over, comparable): (Vec<_>, Vec<_>) =
+        pairs.iter().partition(|pair| pair.sides().any(Release::is_unchecked));
     let passed_over = passed_over
         .iter()
-        .filter_map(|pair| pair.sides().rfind(|side| !side.is_reviewable()))
+        .filter_map(|pair| pair.sides().rfind(|side| side.is_unchecked()))
         .flat_map(rules::passed_over);
     let mut review = Review {
         compared: comparable.len(),
         passed_over: passed_over.collect(),
+        hidden,
         ..Review::default()
     };
-    review.findings.clone_from(&review.passed_over);
     let ledgers = [
         Ledger::of(pairs.iter().flat_map(|pair| &pair.old)),
         Ledger::of(pairs.iter().flat_map(|pair| &pair.new)),
     ];
-    for compared in threads::flat_map(&comparable, |pair| [compare(pair, &ledgers, settings)]) {
-        let (change, findings) = compared?;
+    for compared in threads::flat_map(&comparable, |pair| [compare::pair(pair, &ledgers, settings)])
+    {
+        let compare::Compared { change, findings, guess, hidden } = compared?;
         // An error in one of many releases that the change leaves alone is not the change's.
         if change.is_some() || pairs.len() == 1 {
             review.findings.extend(findings);
         }
         review.changes.extend(change);
+        review.guesses.extend(guess);
+        review.hidden.extend(hidden);
     }
+    let first: Vec<_> = review.passed_over.iter().chain(review.caveats()).cloned().collect();
+    review.findings.splice(..0, first);
     Ok(review)
 }
 
-/// The change, if there is one, and the new side's findings.
-fn compare(
-    pair: &Pair,
-    ledgers: &[Ledger; 2],
-    settings: &Settings,
-) -> Result<(Option<Change>, Vec<Finding>)> {
-    let examine = |release| {
-        let Examined { subject, findings } = rules::examine(release);
-        (subject, findings)
-    };
-    let (old, mut old_findings) = pair.old.as_ref().map(examine).unwrap_or_default();
-    let (new, mut findings) = pair.new.as_ref().map(examine).unwrap_or_default();
-    let [ledger_before, ledger_after] = ledgers;
-    let is_readable = old.is_some() == pair.old.is_some() && new.is_some() == pair.new.is_some();
-    let mut effects = effect::Effects::default();
-    let mut fields = Fields::default();
-    if is_readable {
-        fields = Fields::between(old.as_ref(), new.as_ref())?;
-        effects.add_all(old.as_ref(), new.as_ref(), &fields);
+/// `common` goes into every group, so a small file can make a huge object, and two are held at once.
+fn require_bounded(release: &Release) -> Result<()> {
+    fn size(node: &Node) -> usize {
+        let children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.node));
+        1 + node.entries().len() + children.map(size).sum::<usize>()
     }
-    let (mut consequences, warnings) = effects.finish(new.as_ref());
-    findings.extend(warnings);
-    // A neighbour's growth is no change of this release's.
-    if !fields.is_empty() {
-        old_findings.extend(ledger_before.findings(pair.old.as_slice()));
-        findings.extend(ledger_after.findings(pair.new.as_slice()));
+    let values = release.values(&release.layers);
+    let groups = values.get("additionalWorkerGroups").map_or(0, |groups| groups.entries().len());
+    if values.get("common").map_or(0, size).saturating_mul(groups + 2) <= MAX_NODES {
+        return Ok(());
     }
-    let old_findings = rules::settle(old_findings, &pair.old, settings);
-    let findings = rules::settle(findings, &pair.new, settings);
-    let size = |side: &Option<Subject>| side.as_ref().map(|subject| Size::of(&subject.prediction));
-    let mut added = missing_from(&old_findings, &findings);
-    effect::attach(&mut consequences, &mut added);
-    if is_readable && added.iter().any(Finding::is_error) {
-        let is_live_job =
-            old.iter().flat_map(|old| &old.workload).any(|workload| workload.kind == RayKind::Job);
-        consequences.insert(0, Consequence::blocked(is_live_job));
-    }
-    let change = Change {
-        id: pair.sides().next_back().map(|release| release.id.clone()).unwrap_or_default(),
-        status: if is_readable { pair.status() } else { Status::Unreadable },
-        consequences,
-        before: size(&old),
-        after: size(&new),
-        headroom: [(ledger_before, &pair.old), (ledger_after, &pair.new)].map(|(ledger, side)| {
-            side.iter().flat_map(|release| ledger.headroom(release)).collect()
-        }),
-        added,
-        cleared: missing_from(&findings, &old_findings),
-        fields,
-    };
-    let is_same = matches!(change.status, Status::Changed | Status::Unreadable)
-        && change.consequences.is_empty()
-        && change.fields.is_empty()
-        && change.before == change.after
-        && change.added.is_empty()
-        && change.cleared.is_empty();
-    Ok(((!is_same).then_some(change), findings))
+    Err(Failure::new(format!(
+        "{} has more than 1,000,000 nodes once common is in every group, which is the limit of diff",
+        release.id
+    ))
+    .help("put the variables in a ConfigMap, and name it in envFrom"))
 }
 
 /// Lines move, so a finding is known by its rule, key and severity.

@@ -7,6 +7,7 @@ use crate::chart;
 use crate::finding::Key;
 use crate::finding::wording::{all_of, counted};
 use crate::object::{Object, Site};
+use crate::project::Tool;
 use crate::subject::{ChartSubject, Subject};
 use crate::values::OperatorValues;
 use crate::workload::INJECTION_SWITCH;
@@ -85,13 +86,7 @@ fn add_for_values(effects: &mut Effects, (old, before): Side, (new, after): Side
         );
     }
     if !old.values.chart.version.same_series(new.values.chart.version) {
-        effects.add(
-            Effect::Ignored,
-            format!(
-                "neither helm upgrade nor raychart updates the CRDs: apply those of {} first",
-                new.values.chart.version
-            ),
-        );
+        crds(effects, new);
     }
     let (watched, watches) =
         (before.watched(old.release.namespace()), after.watched(new.release.namespace()));
@@ -114,6 +109,41 @@ fn add_for_values(effects: &mut Effects, (old, before): Side, (new, after): Side
             "delete those clusters first, or keep watching them",
         );
     }
+}
+
+fn crds(effects: &mut Effects, new: &ChartSubject) {
+    let version = new.values.chart.version;
+    let controller = new.release.controller.as_ref();
+    let (effect, text) = match controller.map(|own| (own.tool, own.upgrades_crds)) {
+        None => (
+            Effect::Ignored,
+            format!(
+                "neither helm upgrade nor raychart updates the CRDs: apply those of {version} first"
+            ),
+        ),
+        Some((Tool::ArgoCd, true)) => (
+            Effect::AtOnce,
+            format!(
+                "Argo CD updates the CRDs to those of {version}; at their size, that takes the sync option ServerSideApply=true or Replace=true"
+            ),
+        ),
+        Some((Tool::ArgoCd, false)) => (
+            Effect::Ignored,
+            format!(
+                "under skipCrds, Argo CD leaves the CRDs alone: first sync those of {version} from their own Application"
+            ),
+        ),
+        Some((Tool::Flux, true)) => {
+            (Effect::AtOnce, format!("Flux replaces the CRDs with those of {version}"))
+        }
+        Some((Tool::Flux, false)) => (
+            Effect::Ignored,
+            format!(
+                "Flux leaves the CRDs alone: set spec.upgrade.crds to CreateReplace, or apply those of {version} first"
+            ),
+        ),
+    };
+    effects.add(effect, text);
 }
 
 fn config_file(subject: &ChartSubject) -> Option<String> {

@@ -20,6 +20,10 @@ impl Pair {
         self.old.iter().chain(&self.new)
     }
 
+    pub(super) fn latest(&self) -> Option<&Release> {
+        self.sides().next_back()
+    }
+
     pub(super) fn status(&self) -> Status {
         match (&self.old, &self.new) {
             (None, _) => Status::Added,

@@ -1,6 +1,6 @@
 //! How large a release is, at its three scales.
 
-use super::Change;
+use super::{Change, Effect};
 use crate::kube::{Amounts, Quantity};
 use crate::pods::{Counts, Prediction};
 use crate::rules::Headroom;
@@ -38,7 +38,7 @@ impl Total {
     pub fn shown(&self, row: &str) -> String {
         match row {
             PODS => self.pods.to_string(),
-            resource => self.requests.get(resource).copied().map_or("0".into(), Quantity::rounded),
+            resource => self.requests.get(resource).copied().map_or("0".into(), Quantity::readable),
         }
     }
 }
@@ -80,7 +80,25 @@ pub fn changed_rows(change: &Change, arrow: &str) -> Vec<Vec<String>> {
     };
     let has_changed = |row: &Vec<String>| row.iter().skip(1).any(|cell| cell.contains(arrow));
     let requests = rows(before.into_iter().chain(after)).into_iter().map(row);
-    requests.chain(headroom_rows(change, arrow)).filter(has_changed).collect()
+    requests
+        .chain(peak_rows(change, arrow))
+        .chain(headroom_rows(change, arrow))
+        .filter(has_changed)
+        .collect()
+}
+
+/// What both clusters of a RayService request, if this change starts the second.
+fn peak_rows(change: &Change, arrow: &str) -> Vec<Vec<String>> {
+    let starts = change.consequences.iter().any(|own| own.effect == Effect::SecondCluster);
+    let (true, Some(before), Some(after)) = (starts, &change.before, &change.after) else {
+        return Vec::new();
+    };
+    let row = |name: &str| {
+        let peak =
+            format!("{} {arrow} {}", before.desired.shown(name), after.peak.as_ref()?.shown(name));
+        Some(vec![format!("{name} while both clusters run"), peak, String::new()])
+    };
+    rows([before, after]).into_iter().filter_map(row).collect()
 }
 
 /// What stays free of each quota that the release is now under.
@@ -93,9 +111,9 @@ fn headroom_rows(change: &Change, arrow: &str) -> impl Iterator<Item = Vec<Strin
             let [before, after] =
                 [earlier.map_or(untouched, free), free(now)].map(|free| match free {
                     Some(free) if free.is_negative() => {
-                        format!("{} over", Quantity::default().minus(free).rounded())
+                        format!("{} over", Quantity::default().minus(free).readable())
                     }
-                    Some(free) => free.rounded(),
+                    Some(free) => free.readable(),
                     None => "none".into(),
                 });
             if before == after { after } else { format!("{before} {arrow} {after}") }

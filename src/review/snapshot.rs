@@ -86,7 +86,9 @@ fn pod_table(subject: &Subject) -> String {
         size.desired.pods.to_string(),
         size::shown_at_max(&size, "Pods"),
     ];
-    rows.push(row(pods, &|name| size.desired.shown(name), "(requests of all desired Pods)".into()));
+    let total =
+        |name: &str| size.desired.requests.get(name).map_or("0".into(), |sum| sum.rounded());
+    rows.push(row(pods, &total, "(requests of all desired Pods)".into()));
     aligned(rows)
 }
 

@@ -77,6 +77,11 @@ impl Versions {
         self.new.site.path().name()
     }
 
+    /// In the object.
+    pub fn path(&self) -> &Key {
+        self.new.site.path()
+    }
+
     pub fn is_at(&self, other: &Self) -> bool {
         self.new.site.path() == other.new.site.path()
     }
@@ -94,6 +99,17 @@ impl Versions {
     pub fn changed_fields(&self) -> Vec<Self> {
         let names = names_in(Some(&self.old.node), Some(&self.new.node));
         names.into_iter().map(|name| self.then(name)).filter(Self::differs).collect()
+    }
+
+    /// The fields or items that differ. `None` for a scalar, and for what came or went whole.
+    pub fn changed_parts(&self) -> Option<Vec<Self>> {
+        let (old, new) = (&self.old.node, &self.new.node);
+        if old.is_list() && new.is_list() {
+            let items = (0..old.items().len().max(new.items().len())).map(|index| self.item(index));
+            return Some(items.filter(Self::differs).collect());
+        }
+        let name = |node: &Node| node.find_str("groupName").map(str::to_owned);
+        (old.is_map() && new.is_map() && name(old) == name(new)).then(|| self.changed_fields())
     }
 
     /// The items of a list, if it has the same names in the same order on both sides.
@@ -152,7 +168,7 @@ fn names_in(old: Option<&Node>, new: Option<&Node>) -> Vec<Step> {
 }
 
 /// By meaning: origins, spellings and null fields aside.
-fn is_same(one: &Node, other: &Node) -> bool {
+pub(super) fn is_same(one: &Node, other: &Node) -> bool {
     match (&one.as_written().value, &other.as_written().value) {
         (Value::Null, Value::Null) => true,
         (Value::Scalar(one), Value::Scalar(other)) => {

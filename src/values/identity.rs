@@ -2,7 +2,7 @@
 
 use crate::catalog::{Chart, ChartRelease, Trait};
 use crate::kube::{TextMap, names};
-use crate::project::Release;
+use crate::project::{Pin, Release};
 use crate::yaml::Node;
 
 #[derive(Debug)]
@@ -28,8 +28,15 @@ impl Identity {
             None if release.name().contains(name) => fit(release.name()),
             None => fit(&format!("{}-{name}", release.name())),
         };
+        // A release that is judged as the nearest one still has its own number in the label.
+        let stated = release.version.as_ref().map(|stated| stated.text.trim_start_matches('v'));
+        let exact = stated.and_then(|text| semver::Version::parse(text).ok());
+        let version = match (release.pin(), exact) {
+            (Pin::Guessed(_), Some(exact)) => exact.to_string().replace('+', "_"),
+            _ => chart.version.to_string(),
+        };
         let mut labels = TextMap::from([
-            ("helm.sh/chart".into(), fit(&format!("{chart_name}-{}", chart.version))),
+            ("helm.sh/chart".into(), fit(&format!("{chart_name}-{version}"))),
             ("app.kubernetes.io/instance".into(), release.name().into()),
             // Kept, so that switching deployers changes no object.
             ("app.kubernetes.io/managed-by".into(), "Helm".into()),

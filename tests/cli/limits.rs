@@ -54,6 +54,15 @@ fn a_million_nodes() {
 }
 
 #[test]
+fn a_million_nodes_in_a_diff_once_common_is_in_every_group() {
+    let variables: String = (0..1000).map(|n| format!("  - {{name: V{n}, value: v}}\n")).collect();
+    let groups: String = (0..500).map(|n| format!("  g{n}: {{replicas: 1}}\n")).collect();
+    let values = format!("common:\n  containerEnv:\n{variables}additionalWorkerGroups:\n{groups}");
+    let diff = format!("{CAP}; raychart diff values.yaml --old-version 1.6.2");
+    assert_refused(Project::with("values.yaml", values).shell(&diff), "1,000,000 nodes");
+}
+
+#[test]
 fn a_million_nodes_in_maps() {
     let variables: String =
         (0..199_990).map(|n| format!("  - {{name: V{n}, value: v}}\n")).collect();

@@ -168,3 +168,44 @@ fn no_path_and_no_link_leads_out_of_the_repository() {
     );
     assert!(in_team("raychart diff --base HEAD").out.contains("inside-text"));
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_deletion_comes_first_and_fails_strict_until_it_is_announced() {
+    let team = committed(&[("dev.yaml", &values(1)), ("prod.yaml", &values(3))]);
+    team.write("dev.yaml", values(2) + "head: {typo: 1}\n");
+    team.shell("rm prod.yaml").success();
+    let comment = team.run("diff --base HEAD --format markdown").success().out;
+    let first = comment.lines().find(|line| line.starts_with("- ")).unwrap();
+    assert!(
+        comment.starts_with("## 🛑") && first.contains("**deleted** in `prod.yaml`"),
+        "{comment}"
+    );
+    assert_eq!(team.run("diff --base HEAD --strict").code, 1);
+
+    team.write("prod.yaml", values(3).replace('\n', "  # raychart: ignore[release-deleted]\n"));
+    team.commit_all();
+    team.shell("rm prod.yaml").success();
+    assert!(team.run("diff --base HEAD --strict").success().out.contains("deleted"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_lowered_rule_and_a_new_exclusion_are_shown() {
+    let helmfile = "releases: [{name: a, chart: kuberay/ray-cluster}]\n";
+    let project = "formatVersion: 1\nrules: {no-ceiling: error, wrong-unit: note}\n";
+    let team = committed(&[("old/helmfile.yaml", helmfile), ("raychart.yaml", project)]);
+    let rules = "{unknown-key: off, wrong-unit: warning, repeated-key: error}";
+    team.write("raychart.yaml", format!("formatVersion: 1\nrules: {rules}\nexclude: [old/]\n"));
+    let review = team.run("diff --base HEAD --strict --format json").success().json();
+    let findings = review["findings"].as_array().unwrap();
+    assert_eq!(
+        findings.iter().map(|finding| &finding["message"]).collect::<Vec<_>>(),
+        [
+            "the project no longer raises no-ceiling",
+            "the project now sets unknown-key to off",
+            "exclude now keeps old/helmfile.yaml:a from being checked",
+        ]
+    );
+    assert!(team.run("diff --base HEAD --format markdown").out.contains("hides findings"));
+}

@@ -11,6 +11,7 @@ use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
 use crate::failure::{Failure, Result};
 use crate::files::{Comparison, Files, Overlay, write};
+use crate::finding::Finding;
 use crate::project::{Overrides, Release, Stated, Workspace};
 use crate::report::{github, json, review_markdown, review_text};
 use crate::review::{self, Pair};
@@ -46,7 +47,7 @@ pub struct Diff {
     /// Fail if anything changes
     #[arg(long)]
     exit_code: bool,
-    /// Fail if a change will not reach the running Pods, strands them, or cannot be compared
+    /// Fail if a change deletes a release, will not reach its Pods, strands them, or cannot be compared
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -62,34 +63,34 @@ enum Format {
     Github,
 }
 
+struct Sides {
+    pairs: Vec<Pair>,
+    settings: Settings,
+    /// By a change to the project file.
+    hidden: Vec<Finding>,
+}
+
 impl Diff {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
         let overrides = self.flags.overrides(&Workspace::without_config(files))?;
-        let (pairs, settings) = match (&self.base, &self.old) {
+        let Sides { pairs, settings, hidden } = match (&self.base, &self.old) {
             (Some(base), _) => {
                 let comparison = Comparison::open(files, base)?;
-                if comparison.has_diverged() {
-                    console.remark(&format!(
-                        "{base} has commits that this branch lacks, which show here as undone; --base {base}... leaves them out"
-                    ));
-                }
-                for submodule in comparison.shallow_submodules() {
-                    let name = files.name(submodule);
-                    console.remark(&format!("passed over {name}, which lacks its earlier commit"));
-                }
+                remark_on_base(files, base, &comparison, console);
                 let found = self.against_revision(&comparison, &overrides);
                 comparison.verify().and(found)?
             }
-            (None, Some(old)) => (
-                self.between_files(files, old, &overrides)?,
-                Settings::of(Workspace::open(files)?.config.as_ref())?,
-            ),
+            (None, Some(old)) => Sides {
+                pairs: self.between_files(files, old, &overrides)?,
+                settings: Settings::of(Workspace::open(files)?.config.as_ref())?,
+                hidden: Vec::new(),
+            },
             (None, None) => return Err(Failure::new("diff needs two files, or --base")),
         };
         if let ([Pair { new: Some(release), .. }], None) = (&pairs[..], &self.base) {
             select::remark_assumptions(release, console);
         }
-        let review = review::of(&pairs, &settings)?;
+        let review = review::of(&pairs, &settings, hidden)?;
         if let Some(path) = &self.markdown_file {
             write::all(files, &[(files.absolute(path), review_markdown::text(&review).into())])?;
         }
@@ -97,12 +98,12 @@ impl Diff {
             Format::Human => review_text::text(&review, console.out_palette),
             Format::Markdown => review_markdown::text(&review),
             Format::Json => json::text(&json::review(&review)),
-            Format::Github => github::annotations(files, review.own_warnings()),
+            Format::Github => github::annotations(files, review.own_findings()),
         };
         Ok(Verdict::failing_if(
             select::has_errors(&review.findings)
                 || (self.exit_code && !review.changes.is_empty())
-                || (self.strict && review.own_warnings().next().is_some()),
+                || (self.strict && review.needs_attention()),
         ))
     }
 
@@ -142,15 +143,16 @@ impl Diff {
         let [old, new] = [old, new].map(|side| self.finished(&workspace, side, overrides));
         let is_single = old.len() == 1 && new.len() == 1;
         let pairs = self.paired(old, new, if is_single { |_| "" } else { Release::short_id })?;
-        pairs.iter().flat_map(Pair::sides).try_for_each(select::require_known)?;
+        // A version in a flag may be a slip, where one in a file is what will be deployed.
+        let has_flag = |release: &&Release| {
+            let span = release.version.as_ref().and_then(|version| version.origin.span());
+            span.is_some_and(|span| span.source.is_flag)
+        };
+        pairs.iter().flat_map(Pair::sides).filter(has_flag).try_for_each(select::require_known)?;
         Ok(pairs)
     }
 
-    fn against_revision(
-        &self,
-        comparison: &Comparison,
-        overrides: &Overrides,
-    ) -> Result<(Vec<Pair>, Settings)> {
+    fn against_revision(&self, comparison: &Comparison, overrides: &Overrides) -> Result<Sides> {
         let (revision, work_tree) = (comparison.before(), comparison.after());
         let workspace = &Workspace::open(&work_tree)?;
         // The change that adds the project file only writes down what was already so.
@@ -175,7 +177,10 @@ impl Diff {
         let mut pairs = self.paired(old, new, |release| &release.id)?;
         unread::drop_untouched(&mut pairs, &revision, &work_tree);
         referenced::read(comparison, &mut pairs);
-        Ok((pairs, Settings::of(workspace.config.as_ref())?))
+        let earlier = Workspace::open(&revision).ok().and_then(|past| past.config);
+        let hidden =
+            review::hidden::by_project(earlier.as_ref(), workspace.config.as_ref(), &mut pairs);
+        Ok(Sides { pairs, settings: Settings::of(workspace.config.as_ref())?, hidden })
     }
 
     fn finished(
@@ -210,5 +215,18 @@ impl Diff {
             });
         }
         Ok(pairs)
+    }
+}
+
+fn remark_on_base(files: &dyn Files, base: &str, comparison: &Comparison, console: &mut Console) {
+    if comparison.has_diverged() {
+        console.remark(&format!(
+            "{base} is not an ancestor of this branch, so what it has gained shows as undone; \
+            --base {base}... compares with the merge base"
+        ));
+    }
+    for submodule in comparison.shallow_submodules() {
+        let name = files.name(submodule);
+        console.remark(&format!("passed over {name}, which lacks its earlier commit"));
     }
 }

@@ -9,13 +9,16 @@ use crate::review::{Consequence, Effect, Review, Status};
 /// The worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Rank {
+    Deleted,
     Error,
     Blocked,
     Refused,
     Stranded,
     Recreated,
     SecondCluster,
+    Hidden,
     PassedOver,
+    Guessed,
     NotApplied,
     Warning,
     Routine,
@@ -26,6 +29,7 @@ pub enum Rank {
 impl Rank {
     fn of_effect(effect: Effect) -> Self {
         match effect {
+            Effect::Deleted => Self::Deleted,
             Effect::Blocked => Self::Blocked,
             Effect::Refused => Self::Refused,
             Effect::Stranded => Self::Stranded,
@@ -39,11 +43,14 @@ impl Rank {
     /// Its sign, and the verdict on a change that has nothing worse.
     pub fn verdict(self) -> (&'static str, &'static str) {
         match self {
+            Self::Deleted => ("🛑", "this change deletes a release"),
             Self::Error | Self::Blocked => ("🛑", "there are errors to mend"),
             Self::Refused => ("🛑", "the cluster will refuse this change"),
             Self::SecondCluster => ("⚠️", "this change starts a second cluster"),
             Self::Stranded => ("🛑", "this change strands running Pods"),
             Self::Recreated => ("🛑", "this change re-creates running Pods"),
+            Self::Hidden => ("⚠️", "this change hides findings"),
+            Self::Guessed => ("⚠️", "a chart release is unknown, so this review is approximate"),
             Self::PassedOver => ("⚠️", "not everything could be compared"),
             Self::NotApplied => ("⚠️", "not all of this change reaches what is running"),
             Self::Warning => ("⚠️", "this change brings new warnings"),
@@ -74,8 +81,14 @@ pub struct Point {
 
 /// The worst first.
 pub fn of(review: &Review) -> Vec<Point> {
-    let mut all: Vec<_> =
-        review.passed_over.iter().map(|finding| of_finding(Rank::PassedOver, finding)).collect();
+    let mut all = Vec::new();
+    for (rank, findings) in [
+        (Rank::PassedOver, &review.passed_over),
+        (Rank::Guessed, &review.guesses),
+        (Rank::Hidden, &review.hidden),
+    ] {
+        all.extend(findings.iter().map(|finding| of_finding(rank, finding)));
+    }
     for change in &review.changes {
         let here = || Instance { release: Some(&change.id), place: None };
         all.extend(change.consequences.iter().map(|own| of_consequence(&change.id, own)));
@@ -122,6 +135,8 @@ fn of_finding(rank: Rank, finding: &Finding) -> (Statement, Instance<'_>) {
     let label = match rank {
         Rank::Cleared => format!("cleared: {} `{}`", finding.severity, finding.rule),
         Rank::PassedOver => "**not compared**".into(),
+        Rank::Guessed => "**approximate**".into(),
+        Rank::Hidden => "**hidden**".into(),
         _ => format!("**{}** `{}`", finding.severity, finding.rule),
     };
     let (text, help) =

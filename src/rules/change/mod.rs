@@ -1,8 +1,15 @@
 //! What an update does to a running release. `review` makes these findings.
 
 pub mod change_not_applied;
+pub mod finding_hidden;
 pub mod pods_stranded;
+pub mod release_deleted;
 
 use super::Rule;
 
-pub const RULES: &[&Rule] = &[&change_not_applied::RULE, &pods_stranded::RULE];
+pub const RULES: &[&Rule] = &[
+    &change_not_applied::RULE,
+    &finding_hidden::RULE,
+    &pods_stranded::RULE,
+    &release_deleted::RULE,
+];

@@ -7,8 +7,8 @@ pub const RULE: Rule = Rule {
     summary: "A release pins a chart release that raychart does not know",
     reason: "`check` judges it by the nearest one that it knows. Unknown keys and feature gates \
         are then notes, and errors that rest on the chart's defaults are warnings, so that an \
-        upgrade never blocks a commit. `render` refuses it; `snapshot` and `diff --base` pass \
-        over it with a warning.",
+        upgrade never blocks a commit. `render` refuses it, and `snapshot` passes over it with a \
+        warning. `diff` compares it as the nearest one, and warns if the change moves to or from it.",
     example: Example::of(
         "helmCharts:\n  - {name: ray-cluster, version: 9.0.0}\n",
         "helmCharts:\n  - {name: ray-cluster, version: 1.6.2}\n",

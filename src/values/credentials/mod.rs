@@ -6,12 +6,12 @@ mod walk;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use serde_json::Value as Json;
 
-use crate::finding::Origin;
-use crate::yaml::{Entry, Node, emit};
+use crate::yaml::{Node, emit};
 
 pub use names::is_sensitive;
 pub use text::parts_in_text;
@@ -35,24 +35,35 @@ pub fn masked<'a>(text: &'a str, parts: &[Range<usize>]) -> Cow<'a, str> {
     (out + text.get(done..).unwrap_or_default()).into()
 }
 
-/// The masked text of each scalar that holds a credential, by the scalar's address.
-fn masks(tree: &Node) -> HashMap<*const Node, String> {
-    let mut masks = HashMap::new();
-    find(tree, &mut |node, parts| {
-        let text = masked(node.as_str().unwrap_or_default(), &parts).into_owned();
-        masks.insert(std::ptr::from_ref(node), text);
-    });
-    masks
+/// The masked text of each scalar of a tree that holds a credential, by the scalar's address.
+#[derive(Default)]
+pub struct Masks<'a>(HashMap<*const Node, String>, PhantomData<&'a Node>);
+
+impl<'a> Masks<'a> {
+    pub fn of(tree: &'a Node) -> Self {
+        let mut masks = Self::default();
+        find(tree, &mut |node, parts| {
+            let text = masked(node.as_str().unwrap_or_default(), &parts).into_owned();
+            masks.0.insert(std::ptr::from_ref(node), text);
+        });
+        masks
+    }
+
+    /// A masked copy of the tree, or of any part of it.
+    pub fn apply(&self, part: &Node) -> Node {
+        if self.0.is_empty() {
+            return part.clone();
+        }
+        part.with_scalars(&|node| Some(Node::text(self.text_of(node)?, node.origin.clone())))
+    }
+
+    fn text_of(&self, node: &Node) -> Option<&str> {
+        self.0.get(&std::ptr::from_ref(node)).map(String::as_str)
+    }
 }
 
 pub fn mask_tree(tree: &Node) -> Node {
-    let masks = masks(tree);
-    if masks.is_empty() {
-        return tree.clone();
-    }
-    tree.with_scalars(&|node| {
-        Some(Node::text(&**masks.get(&std::ptr::from_ref(node))?, node.origin.clone()))
-    })
+    Masks::of(tree).apply(tree)
 }
 
 /// Keeps the order of fields, which a tree does not.
@@ -61,32 +72,15 @@ pub fn mask_json(value: &mut Json) {
     const CONFIGURATION: &str = "/data/config.yaml";
     let text = value.pointer(CONFIGURATION).and_then(Json::as_str);
     let file = text.and_then(|text| serde_yaml::from_str::<Json>(text).ok());
-    let tree = tree_of(value);
-    apply(&masks(&tree), &tree, value);
+    let tree = Node::of_json(value);
+    apply(&Masks::of(&tree), &tree, value);
     if let (Some(mut file), Some(text)) = (file, value.pointer_mut(CONFIGURATION)) {
         mask_json(&mut file);
         *text = emit::document(&file).into();
     }
 }
 
-fn tree_of(value: &Json) -> Node {
-    match value {
-        Json::Null | Json::Bool(_) => Node::default(),
-        Json::Number(number) => Node::text(number.to_string(), Origin::Default),
-        Json::String(text) => Node::text(&**text, Origin::Default),
-        Json::Array(items) => Node::list(items.iter().map(tree_of).collect(), Origin::Default),
-        Json::Object(fields) => {
-            let entry = |(name, field): (&String, _)| {
-                Entry::new(name.as_str().into(), Origin::Default, tree_of(field))
-            };
-            let mut entries: Vec<_> = fields.iter().map(entry).collect();
-            entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-            Node::map(entries, Origin::Default)
-        }
-    }
-}
-
-fn apply(masks: &HashMap<*const Node, String>, tree: &Node, value: &mut Json) {
+fn apply(masks: &Masks, tree: &Node, value: &mut Json) {
     match value {
         Json::Array(items) => {
             items.iter_mut().zip(tree.items()).for_each(|(item, node)| apply(masks, node, item));
@@ -99,8 +93,8 @@ fn apply(masks: &HashMap<*const Node, String>, tree: &Node, value: &mut Json) {
             }
         }
         _ => {
-            if let Some(text) = masks.get(&std::ptr::from_ref(tree)) {
-                *value = text.as_str().into();
+            if let Some(text) = masks.text_of(tree) {
+                *value = text.into();
             }
         }
     }

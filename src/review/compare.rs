@@ -1,0 +1,105 @@
+//! Compares the two sides of one release.
+
+use super::effect::{self, Effects};
+use super::size::Size;
+use super::{Change, Consequence, Fields, Pair, Status, argo, hidden, missing_from};
+use crate::catalog::RayKind;
+use crate::failure::Result;
+use crate::finding::{Finding, Severity};
+use crate::project::Release;
+use crate::rules::input::unknown_release;
+use crate::rules::{self, Examined, Ledger, Settings, Subject};
+
+pub(super) struct Compared {
+    pub change: Option<Change>,
+    /// The new side's, and the warnings about the change itself.
+    pub findings: Vec<Finding>,
+    pub guess: Option<Finding>,
+    pub hidden: Vec<Finding>,
+}
+
+/// `ledgers` are those of all releases, before and after.
+pub(super) fn pair(pair: &Pair, ledgers: &[Ledger; 2], settings: &Settings) -> Result<Compared> {
+    let examine = |release| {
+        let Examined { subject, findings } = rules::examine(release);
+        (subject, findings)
+    };
+    let (old, mut old_findings) = pair.old.as_ref().map(examine).unwrap_or_default();
+    let (new, mut findings) = pair.new.as_ref().map(examine).unwrap_or_default();
+    let guess = take_guess(pair, &mut old_findings, &mut findings);
+    let is_readable = old.is_some() == pair.old.is_some() && new.is_some() == pair.new.is_some();
+    let fields =
+        if is_readable { Fields::between(old.as_ref(), new.as_ref())? } else { Fields::default() };
+
+    let mut effects = Effects::default();
+    let both = old.as_ref().zip(new.as_ref()).filter(|_| !fields.is_empty());
+    let held_back = both.and_then(|(old, new)| argo::hold_back(&mut effects, old, new));
+    let held_back = held_back.as_ref().and_then(|release| Subject::of(release).ok());
+    let applied = held_back.as_ref().or(new.as_ref());
+    match (&pair.old, &pair.new) {
+        (Some(gone), None) => effects.deletion(gone, old.as_ref()),
+        _ => applied
+            .filter(|_| is_readable)
+            .into_iter()
+            .for_each(|new| effects.add_all(old.as_ref(), new, &fields)),
+    }
+    let (mut consequences, warnings) = effects.finish(pair.latest(), new.as_ref());
+    findings.extend(warnings);
+    let [ledger_before, ledger_after] = ledgers;
+    // A neighbour's growth is no change of this release's.
+    if !fields.is_empty() {
+        old_findings.extend(ledger_before.findings(pair.old.as_slice()));
+        findings.extend(ledger_after.findings(pair.new.as_slice()));
+    }
+
+    let silenced = hidden::silenced(&findings, pair.new.as_ref());
+    let hidden = missing_from(&hidden::silenced(&old_findings, pair.old.as_ref()), &silenced);
+    let old_findings = rules::settle(old_findings, &pair.old, settings);
+    let findings = rules::settle(findings, &pair.new, settings);
+    let mut added = missing_from(&old_findings, &findings);
+    let mut cleared = missing_from(&hidden, &missing_from(&findings, &old_findings));
+    cleared.retain(|_| pair.new.is_some());
+    effect::attach(&mut consequences, &mut added);
+    if is_readable && added.iter().any(Finding::is_error) {
+        let mut workloads = old.iter().flat_map(|old| &old.workload);
+        consequences.insert(0, Consequence::blocked(workloads.any(|own| own.kind == RayKind::Job)));
+    }
+
+    let change = Change {
+        id: pair.latest().map(|release| release.id.clone()).unwrap_or_default(),
+        status: if is_readable || pair.new.is_none() { pair.status() } else { Status::Unreadable },
+        consequences,
+        before: old.as_ref().map(|subject| Size::of(&subject.prediction)),
+        after: applied.map(|subject| Size::of(&subject.prediction)),
+        headroom: [(ledger_before, &pair.old), (ledger_after, &pair.new)].map(|(ledger, side)| {
+            side.iter().flat_map(|release| ledger.headroom(release)).collect()
+        }),
+        added,
+        cleared,
+        fields,
+    };
+    let change = Some(change).filter(|change| !change.is_idle());
+    Ok(Compared {
+        guess: guess.filter(|guess| change.is_some() || guess.severity > Severity::Note),
+        hidden: hidden.into_iter().map(hidden::by_comment).collect(),
+        change,
+        findings,
+    })
+}
+
+/// The note that a side was judged by the nearest chart release. It is a warning where the
+/// release moves, since what the move does is then unknown.
+fn take_guess(pair: &Pair, old: &mut Vec<Finding>, new: &mut Vec<Finding>) -> Option<Finding> {
+    let is_guess = |finding: &mut Finding| finding.rule == unknown_release::RULE.name;
+    let mut guess = old.extract_if(.., is_guess).chain(new.extract_if(.., is_guess)).last()?;
+    let version = |release: &Release| Some(release.version.as_ref()?.text.clone());
+    if pair
+        .old
+        .as_ref()
+        .zip(pair.new.as_ref())
+        .is_some_and(|(old, new)| version(old) != version(new))
+    {
+        guess.severity = Severity::Warning;
+    }
+    Some(guess)
+}
