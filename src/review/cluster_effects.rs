@@ -76,6 +76,8 @@ fn groups(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
     for (key, groups) in stale {
         let what = if key.is_root() {
             "a change from outside the values".into()
+        } else if is_new_default([old.0, new.0], &key) {
+            format!("the chart's new default for {key}")
         } else {
             format!("the change to {key}")
         };
@@ -86,6 +88,12 @@ fn groups(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
     for member in members(old).filter(|member| gone.contains_key(&*member.0.name)) {
         removed(effects, old, new, member);
     }
+}
+
+fn is_new_default(sides: [&Subject; 2], key: &Key) -> bool {
+    let [old, new] = sides.map(|side| Some(side.chart()?.values.chart.version));
+    old.zip(new).is_some_and(|(old, new)| old != new)
+        && !sides.iter().any(|side| side.document.is_written(key))
 }
 
 fn members<'a>((subject, cluster): Side<'a>) -> impl Iterator<Item = Member<'a>> {

@@ -36,12 +36,10 @@ pub(super) fn pair(pair: &Pair, ledgers: &[Ledger; 2], settings: &Settings) -> R
     let held_back = both.and_then(|(old, new)| argo::hold_back(&mut effects, old, new));
     let held_back = held_back.as_ref().and_then(|release| Subject::of(release).ok());
     let applied = held_back.as_ref().or(new.as_ref());
-    match (&pair.old, &pair.new) {
-        (Some(gone), None) => effects.deletion(gone, old.as_ref()),
-        _ => applied
-            .filter(|_| is_readable)
-            .into_iter()
-            .for_each(|new| effects.add_all(old.as_ref(), new, &fields)),
+    match (&pair.old, &pair.new, applied) {
+        (Some(gone), None, _) => effects.deletion(gone, old.as_ref()),
+        (_, _, Some(applied)) if is_readable => effects.add_all(old.as_ref(), applied, &fields),
+        _ => {}
     }
     let (mut consequences, warnings) = effects.finish(pair.latest(), new.as_ref());
     findings.extend(warnings);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Pair, missing_from};
 use crate::finding::wording::counted;
 use crate::finding::{Finding, Key, Origin, Severity};
-use crate::project::{Config, Release, RuleSetting};
+use crate::project::{Config, Release, RuleSetting, Workspace};
 use crate::rules::change::finding_hidden;
 use crate::rules::{self, Drafts, Settings};
 
@@ -20,7 +20,7 @@ pub(super) fn by_comment(finding: Finding) -> Finding {
         rule: finding_hidden::RULE.name,
         severity: Severity::Note,
         message: format!("an ignore comment now hides the {severity} {rule}: {message}"),
-        help: format!("accept that, or {}", finding.help),
+        help: format!("to mend it instead, {}", finding.help),
         fix: None,
         ..finding
     }
@@ -28,36 +28,30 @@ pub(super) fn by_comment(finding: Finding) -> Finding {
 
 /// What the new project file hides and the old one did not. The releases that it excludes leave
 /// `pairs`, since they are not deleted.
-pub fn by_project(
-    old: Option<&Config>,
-    new: Option<&Config>,
-    pairs: &mut Vec<Pair>,
-) -> Vec<Finding> {
+pub fn by_project(old: Option<&Config>, new: &Workspace, pairs: &mut Vec<Pair>) -> Vec<Finding> {
     let mut drafts = Drafts::default();
-    lowered_rules(old, new, drafts.of(&finding_hidden::RULE));
-    if let Some(config) = new {
-        let is_excluded = |pair: &mut Pair| match (&pair.old, &pair.new) {
-            (Some(old), None) => {
-                !old.is_listed && old.file().is_some_and(|file| config.excludes(file))
-            }
-            _ => false,
-        };
-        let ids: Vec<_> = pairs.extract_if(.., is_excluded).flat_map(|pair| pair.old).collect();
-        if let Some(first) = ids.first() {
-            let others = Some(ids.len() - 1).filter(|&more| more > 0);
-            let others = others.map(|more| format!(" and {}", counted(more, "other release")));
-            let message = format!(
-                "exclude now keeps {}{} from being checked",
-                first.id,
-                others.unwrap_or_default()
-            );
-            drafts
-                .note(message, "accept that, or narrow the pattern")
-                .at_origin(&place(new, &Key::of("exclude")));
-        }
-    }
+    lowered_rules(old, new.config.as_ref(), drafts.of(&finding_hidden::RULE));
+    exclusions(new, pairs, &mut drafts);
     let findings = drafts.locate(&Release::default(), None);
     findings.into_iter().map(|finding| Finding { release: None, ..finding }).collect()
+}
+
+fn exclusions(workspace: &Workspace, pairs: &mut Vec<Pair>, out: &mut Drafts) {
+    let Some(config) = &workspace.config else { return };
+    let is_excluded = |pair: &mut Pair| {
+        let gone = pair.old.as_ref().filter(|old| pair.new.is_none() && !old.is_listed);
+        gone.and_then(Release::file)
+            .is_some_and(|file| config.excludes(file) && workspace.files.is_file(file))
+    };
+    let mut excluded = pairs.extract_if(.., is_excluded).filter_map(|pair| pair.old);
+    let Some(first) = excluded.next() else { return };
+    let others = match excluded.count() {
+        0 => String::new(),
+        more => format!(" and {}", counted(more, "other release")),
+    };
+    let message = format!("exclude now keeps {}{others} from being checked", first.id);
+    out.note(message, "accept that, or narrow the pattern")
+        .at_origin(&place(Some(config), &Key::of("exclude")));
 }
 
 fn lowered_rules(old: Option<&Config>, new: Option<&Config>, out: &mut Drafts) {

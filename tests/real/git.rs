@@ -135,7 +135,7 @@ fn a_revision_is_compared_without_touching_the_work_tree() {
     assert_eq!(review["changes"][2]["clearedFindings"][0]["rule"], "invalid-value");
     assert_eq!(
         [&review["findings"][0]["rule"], &review["findings"][0]["severity"]],
-        ["unknown-release", "warning"]
+        ["release-deleted", "warning"]
     );
     assert_eq!(team.shell("git status --porcelain"), status);
     assert_eq!(team.run("diff --base HEAD --exit-code").code, 1);

@@ -178,8 +178,7 @@ impl Diff {
         unread::drop_untouched(&mut pairs, &revision, &work_tree);
         referenced::read(comparison, &mut pairs);
         let earlier = Workspace::open(&revision).ok().and_then(|past| past.config);
-        let hidden =
-            review::hidden::by_project(earlier.as_ref(), workspace.config.as_ref(), &mut pairs);
+        let hidden = review::hidden::by_project(earlier.as_ref(), workspace, &mut pairs);
         Ok(Sides { pairs, settings: Settings::of(workspace.config.as_ref())?, hidden })
     }
 

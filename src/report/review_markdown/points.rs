@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{escape, grouped};
 use crate::finding::{Finding, Severity};
 use crate::review::{Consequence, Effect, Review, Status};
+use crate::rules::change::release_deleted;
 
 /// The worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -147,8 +148,9 @@ fn of_finding(rank: Rank, finding: &Finding) -> (Statement, Instance<'_>) {
 
 fn of_consequence<'a>(id: &'a str, consequence: &Consequence) -> (Statement, Instance<'a>) {
     let Consequence { effect, text, warning } = consequence;
+    let deletes = warning.as_ref().is_some_and(|own| own.rule == release_deleted::RULE.name);
     let statement = Statement {
-        rank: Rank::of_effect(*effect),
+        rank: if deletes { Rank::Deleted } else { Rank::of_effect(*effect) },
         label: format!("**{}**", effect.label()),
         text: text.clone(),
         help: warning.as_ref().map(|warning| warning.help.clone()),
