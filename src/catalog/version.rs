@@ -10,8 +10,12 @@ pub struct Version(pub u64, pub u64, pub u64);
 impl Version {
     /// Exactly `1.2.3` or `v1.2.3`.
     pub fn parse(text: &str) -> Option<Self> {
-        let version = Self::leading(text)?;
-        (text.trim_start_matches('v') == version.to_string()).then_some(version)
+        let is_number = |part: &str| {
+            part.bytes().all(|byte| byte.is_ascii_digit())
+                && (part == "0" || !part.starts_with('0'))
+        };
+        let numbers = text.strip_prefix('v').unwrap_or(text);
+        Self::leading(text).filter(|_| numbers.splitn(3, '.').all(is_number))
     }
 
     /// The version that a tag starts with, as in `2.52.0-py311` or `v1.7.0-rc.0`.

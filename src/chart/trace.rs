@@ -3,6 +3,9 @@
 //! Filled with text, the holes give the manifest. Filled with the values' own nodes, they give the
 //! object that is checked. So the two cannot differ, and no user's data is parsed twice.
 
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Error, UndefinedBehavior, Value};
 
@@ -13,7 +16,7 @@ use crate::object::KeyMap;
 use crate::yaml::{self, Entry, Node};
 
 /// Stands on both sides of a hole's number. No template has one of its own.
-const HOLE: char = '§';
+const HOLE: char = '^';
 
 pub(super) struct Trace {
     /// YAML, with a hole for each value.
@@ -88,18 +91,33 @@ impl Trace {
     }
 
     pub fn into_parts(mut self) -> (Node, KeyMap) {
-        let mut skeleton = String::with_capacity(self.skeleton.len());
+        // Releases with as many groups share a skeleton, and parsing is a third of a check.
+        static PARSED: LazyLock<Mutex<HashMap<String, Node>>> = LazyLock::new(Mutex::default);
+        const LONGEST_KEPT: usize = 32 << 10;
+        let parsed = || PARSED.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = parsed().get(&self.skeleton).cloned();
+        let is_new = known.is_none() && self.skeleton.len() <= LONGEST_KEPT;
+        let skeleton =
+            known.unwrap_or_else(|| yaml::parse_built_in(&self.with_lone_holes_as_yaml()));
+        if is_new {
+            parsed().insert(self.skeleton, skeleton.clone());
+        }
+        self.holes.fill(&skeleton, &Key::default())
+    }
+
+    /// A hole on a line of its own is a map's home, or a run of a list's items.
+    fn with_lone_holes_as_yaml(&self) -> String {
+        let mut yaml = String::with_capacity(self.skeleton.len());
         for line in self.skeleton.lines() {
-            // A hole on a line of its own is a map's home, or a run of a list's items.
             let hole = line.trim_start();
             let lead = match number_in(hole).and_then(|number| self.holes.get(number)) {
                 Some(Traced::Home(_)) => HOME_LINE,
                 Some(_) => RUN_LINE,
                 None => "",
             };
-            skeleton.extend([&line[..line.len() - hole.len()], lead, hole, "\n"]);
+            yaml.extend([&line[..line.len() - hole.len()], lead, hole, "\n"]);
         }
-        self.holes.fill(&yaml::parse_built_in(&skeleton), &Key::default())
+        yaml
     }
 }
 

@@ -1,8 +1,8 @@
 //! Stale snapshots, in few enough lines for a hook.
 
-use std::time::Duration;
+use std::ops::Range;
 
-use similar::{ChangeTag, TextDiff};
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 
 use super::{Ink, Palette};
 use crate::files::Files;
@@ -36,16 +36,17 @@ pub fn text(files: &dyn Files, changes: &[Change], palette: Palette) -> String {
 }
 
 fn changed_lines(old: &str, new: &str, palette: Palette) -> Vec<String> {
-    // Past this, a longer but still correct diff beats waiting for the shortest.
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
-    let line = |change: similar::Change<&str>| {
-        let (sign, ink) = match change.tag() {
-            ChangeTag::Equal => return None,
-            ChangeTag::Delete => ('-', Ink::Red),
-            ChangeTag::Insert => ('+', Ink::Green),
+    let input = InternedInput::new(old, new);
+    let lines = |sign: char, ink, tokens: &[Token], range: Range<u32>| -> Vec<String> {
+        let line = |&token: &Token| {
+            let text = abridged(input.interner[token].trim_end(), WIDEST);
+            palette.paint(ink, &format!("{sign}{}", printable(&text)))
         };
-        let text = abridged(change.value().trim_end(), WIDEST);
-        Some(palette.paint(ink, &format!("{sign}{}", printable(&text))))
+        tokens[range.start as usize..range.end as usize].iter().map(line).collect()
     };
-    diff.iter_all_changes().filter_map(line).collect()
+    let diff = Diff::compute(Algorithm::Myers, &input);
+    let hunk = |Hunk { before, after }| {
+        [lines('-', Ink::Red, &input.before, before), lines('+', Ink::Green, &input.after, after)]
+    };
+    diff.hunks().flat_map(hunk).flatten().collect()
 }
