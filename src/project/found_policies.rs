@@ -10,9 +10,12 @@ use super::repository::{self, Repository, closest};
 use super::{PolicyFile, Release};
 use crate::yaml;
 
-/// By namespace, and then by kind and name. Objects that share all three are for different clusters.
+/// By namespace.
 #[derive(Debug, Clone, Default)]
-pub struct FoundPolicies(Arc<BTreeMap<String, BTreeMap<String, Vec<Arc<PolicyFile>>>>>);
+pub struct FoundPolicies(Arc<BTreeMap<String, Alternatives>>);
+
+/// By kind and name. Objects that share both are for different clusters.
+type Alternatives = BTreeMap<String, Vec<Arc<PolicyFile>>>;
 
 impl FoundPolicies {
     /// A quick test of a file's text.
@@ -24,7 +27,7 @@ impl FoundPolicies {
         repository: &Repository,
         paths: impl Iterator<Item = &'p Path>,
     ) -> Self {
-        let mut found: BTreeMap<String, BTreeMap<String, Vec<_>>> = BTreeMap::new();
+        let mut found: BTreeMap<String, Alternatives> = BTreeMap::new();
         for path in paths.filter(|path| !repository.overlays().is_patch(path)) {
             let Some(Ok(source)) = repository.text(path) else { continue };
             let built_into = repository.overlays().namespace_of(path);
