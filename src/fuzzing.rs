@@ -9,6 +9,7 @@ use crate::finding::{Encoding, Source};
 use crate::kube::Quantity;
 use crate::project::{Workspace, set};
 use crate::rules::Settings;
+use crate::rules::input::key_not_in_release;
 use crate::{fix, yaml};
 
 /// An empty folder, so that no input can reach the disk.
@@ -40,10 +41,10 @@ impl Files for Nothing {
     }
 }
 
-/// Lines of `-- name --` start files, as in `tests/cases`. Without one, it is all `values.yaml`.
-fn project(data: &[u8]) -> Overlay<'static> {
+/// Lines of `-- name --` start files, as in `tests/cases`. What comes before any is `first`.
+fn project(first: &str, data: &[u8]) -> Overlay<'static> {
     let mut project = Overlay { beneath: &Nothing, files: Default::default() };
-    let mut name = "values.yaml".to_owned();
+    let mut name = first.to_owned();
     for line in data.split_inclusive(|&byte| byte == b'\n') {
         match line.strip_prefix(b"-- ").and_then(|rest| rest.strip_suffix(b" --\n")) {
             Some(next) => name = String::from_utf8_lossy(next).into_owned(),
@@ -56,7 +57,8 @@ fn project(data: &[u8]) -> Overlay<'static> {
     project
 }
 
-fn run(files: &dyn Files, arguments: &[&str]) -> u8 {
+/// The exit code, and the result.
+fn run(files: &dyn Files, arguments: &[&str]) -> (u8, String) {
     let mut console = Console::default();
     let code =
         commands::run(["raychart"].iter().chain(arguments).map(Into::into), files, &mut console);
@@ -65,7 +67,7 @@ fn run(files: &dyn Files, arguments: &[&str]) -> u8 {
         "{}",
         console.err
     );
-    code
+    (code, console.out)
 }
 
 /// Whatever parses is written back as YAML that means the same.
@@ -86,7 +88,7 @@ pub fn set(data: &[u8]) {
     let argument = String::from_utf8_lossy(argument);
     let kinds = [set::Kind::Typed, set::Kind::Text, set::Kind::Json, set::Kind::Literal];
     let flag = format!("{}={argument}", kinds[usize::from(kind % 4)].flag());
-    run(&project(b""), &["render", "--no-check", "-o", "json", &flag]);
+    run(&project("values.yaml", b""), &["render", "--no-check", "-o", "json", &flag]);
 }
 
 /// An amount is printed as one that reads back the same.
@@ -99,7 +101,39 @@ pub fn quantity(data: &[u8]) {
 
 /// Any folder can be checked.
 pub fn gitops(data: &[u8]) {
-    run(&project(data), &["check", "."]);
+    check_folder("values.yaml", data);
+}
+
+/// So can any shell script.
+pub fn script(data: &[u8]) {
+    check_folder("deploy.sh", data);
+}
+
+/// And any Terraform file.
+pub fn terraform(data: &[u8]) {
+    check_folder("main.tf", data);
+}
+
+fn check_folder(first: &str, data: &[u8]) {
+    run(&project(first, data), &["check", ".", "--no-tools"]);
+}
+
+/// Any manifest can be checked and shown, and does not differ from itself.
+pub fn manifest(data: &[u8]) {
+    let files = project("ray.yaml", data);
+    run(&files, &["check", "ray.yaml", "--no-tools"]);
+    run(&files, &["pods", "ray.yaml", "--no-tools"]);
+    let (code, review) =
+        run(&files, &["diff", "ray.yaml", "ray.yaml", "--format", "json", "--no-tools"]);
+    if let Some(review) =
+        serde_json::from_str::<serde_json::Value>(&review).ok().filter(|_| code < 2)
+    {
+        let changes = review["changes"].as_array().into_iter().flatten();
+        assert!(
+            changes.map(|change| &change["fields"]).all(|fields| fields[0].is_null()),
+            "{review}"
+        );
+    }
 }
 
 /// Fixed files still render what they did, and have nothing left to fix.
@@ -108,8 +142,8 @@ pub fn fix(data: &[u8]) {
         let chosen = Workspace::without_config(files).of_file(Path::new("values.yaml"))?;
         Ok(fix::Selection { chosen, others: Vec::new() })
     };
-    let before = project(data);
-    let Ok((files, _)) = fix::plan(&before, &select, &Settings::default()) else { return };
+    let before = project("values.yaml", data);
+    let Ok((files, fixed)) = fix::plan(&before, &select, &Settings::default()) else { return };
     let after = Overlay { beneath: &before, files };
     let render = |files| {
         run(
@@ -117,7 +151,10 @@ pub fn fix(data: &[u8]) {
             &["render", "values.yaml", "--no-check", "--deployed-by", "raychart", "-o", "json"],
         )
     };
-    assert_eq!(render(&before), render(&after));
+    // A key under its new name is read for the first time.
+    if fixed.iter().all(|finding| finding.rule != key_not_in_release::RULE.name) {
+        assert_eq!(render(&before), render(&after));
+    }
     let (_, left) =
         fix::plan(&after, &select, &Settings::default()).expect("the fixed files can be read");
     assert!(left.is_empty(), "a second run would fix more");

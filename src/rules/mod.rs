@@ -1,4 +1,4 @@
-//! The rules, and the run of all of them on a release.
+//! Runs all the rules on a release. Each section of rules is a folder.
 
 mod advice;
 mod autoscaler;
@@ -7,6 +7,7 @@ mod chart;
 mod cluster;
 mod draft;
 mod embedded;
+mod example;
 mod examples;
 mod excerpt;
 mod found_policies;
@@ -25,95 +26,22 @@ mod rayjob;
 mod rayservice;
 mod refusal;
 mod registry;
+mod rule;
 mod serve;
 mod settle;
 mod start;
 
 use crate::finding::Finding;
-use crate::pods::PodGroup;
 use crate::project::{Release, Standing};
-use crate::subject::ChartSubject;
 pub use crate::subject::Subject;
 use crate::threads;
-use crate::values::OperatorValues;
-use crate::workload::{Cluster, Job, Service, Workload};
 pub use draft::Drafts;
+pub use example::Example;
 pub use ledger::{Headroom, Ledger};
 pub use registry::{SECTIONS, all, named};
+use rule::Check;
+pub use rule::Rule;
 pub use settle::{Settings, settle};
-
-pub struct Rule {
-    pub name: &'static str,
-    /// One line, without a full stop.
-    pub summary: &'static str,
-    /// Why it matters, and when it is an error.
-    pub reason: &'static str,
-    pub example: Example,
-    check: Check,
-}
-
-/// What a rule looks at.
-enum Check {
-    /// The files, even those that cannot be read.
-    Release(fn(&Release, &mut Drafts)),
-    /// A chart's values.
-    Values(fn(&ChartSubject, &mut Drafts)),
-    /// The values of the operator's chart.
-    Operator(fn(&ChartSubject, &OperatorValues, &mut Drafts)),
-    /// Any release that could be read: a chart's, or a manifest.
-    Any(fn(&Subject, &mut Drafts)),
-    /// An object of any of the four kinds.
-    Workload(fn(&Subject, &Workload, &mut Drafts)),
-    /// A RayJob's spec, on its own or in a RayCronJob.
-    Job(fn(&Subject, &Job, &mut Drafts)),
-    Service(fn(&Subject, &Service, &mut Drafts)),
-    /// A cluster's spec, in whichever kind of object.
-    Cluster(fn(&Subject, &Cluster, &mut Drafts)),
-    Pods(fn(&Subject, &PodGroup, &mut Drafts)),
-    /// It needs more than one release, so its findings are made where those meet.
-    Elsewhere,
-}
-
-/// A file that the rule fires on and its corrected twin. Tests run both.
-pub struct Example {
-    pub failing: &'static str,
-    pub fixed: &'static str,
-    pub file: &'static str,
-    /// The arguments to raychart.
-    pub command: &'static str,
-    /// Another file that the command reads, with its name.
-    pub beside: Option<(&'static str, &'static str)>,
-}
-
-impl Example {
-    const fn of(failing: &'static str, fixed: &'static str) -> Self {
-        Self { failing, fixed, file: "values.yaml", command: "check values.yaml", beside: None }
-    }
-
-    const fn run(self, command: &'static str) -> Self {
-        Self { command, ..self }
-    }
-
-    const fn in_file(self, file: &'static str, command: &'static str) -> Self {
-        Self { file, command, ..self }
-    }
-
-    const fn beside(self, name: &'static str, text: &'static str) -> Self {
-        Self { beside: Some((name, text)), ..self }
-    }
-
-    const fn under_policy(self, text: &'static str) -> Self {
-        self.beside("policy.yaml", text).run("check values.yaml --policy policy.yaml")
-    }
-
-    const fn under_operator(self, text: &'static str) -> Self {
-        self.beside("operator.yaml", text).run("check values.yaml --operator operator.yaml")
-    }
-
-    const fn changed_from(self, text: &'static str) -> Self {
-        self.beside("old.yaml", text).run("diff old.yaml values.yaml")
-    }
-}
 
 /// A release after all its stages.
 pub struct Examined<'a> {
@@ -178,44 +106,6 @@ pub fn is_about_a_gap(finding: &Finding) -> bool {
         input::not_checked::RULE.name,
     ]
     .contains(&finding.rule)
-}
-
-impl Rule {
-    fn run(&self, release: &Release, subject: Option<&Subject>, out: &mut Drafts) {
-        let Some(subject) = subject else {
-            if let Check::Release(check) = self.check {
-                check(release, out);
-            }
-            return;
-        };
-        let (chart, workload) = (subject.chart(), subject.workload.iter());
-        match self.check {
-            Check::Release(check) => check(release, out),
-            Check::Values(check) => chart.iter().for_each(|chart| check(chart, out)),
-            Check::Operator(check) => {
-                if let Some((chart, values)) =
-                    chart.as_ref().and_then(|chart| Some((chart, chart.values.operator()?)))
-                {
-                    check(chart, values, out);
-                }
-            }
-            Check::Any(check) => check(subject, out),
-            Check::Workload(check) => workload.for_each(|workload| check(subject, workload, out)),
-            Check::Job(check) => {
-                workload.flat_map(|own| &own.job).for_each(|job| check(subject, job, out))
-            }
-            Check::Service(check) => workload
-                .flat_map(|own| &own.service)
-                .for_each(|service| check(subject, service, out)),
-            Check::Cluster(check) => workload
-                .flat_map(|own| &own.cluster)
-                .for_each(|cluster| check(subject, cluster, out)),
-            Check::Pods(check) => {
-                subject.prediction.groups.iter().for_each(|group| check(subject, group, out))
-            }
-            Check::Elsewhere => {}
-        }
-    }
 }
 
 /// What nearly every rule's file needs.

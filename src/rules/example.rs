@@ -1,0 +1,42 @@
+//! A rule's example, for its manual page and its tests.
+
+/// A file that the rule fires on and its corrected twin. Tests run both.
+pub struct Example {
+    pub failing: &'static str,
+    pub fixed: &'static str,
+    pub file: &'static str,
+    /// The arguments to raychart.
+    pub command: &'static str,
+    /// Another file that the command reads, with its name.
+    pub beside: Option<(&'static str, &'static str)>,
+}
+
+impl Example {
+    pub(super) const fn of(failing: &'static str, fixed: &'static str) -> Self {
+        Self { failing, fixed, file: "values.yaml", command: "check values.yaml", beside: None }
+    }
+
+    pub(super) const fn run(self, command: &'static str) -> Self {
+        Self { command, ..self }
+    }
+
+    pub(super) const fn in_file(self, file: &'static str, command: &'static str) -> Self {
+        Self { file, command, ..self }
+    }
+
+    pub(super) const fn beside(self, name: &'static str, text: &'static str) -> Self {
+        Self { beside: Some((name, text)), ..self }
+    }
+
+    pub(super) const fn under_policy(self, text: &'static str) -> Self {
+        self.beside("policy.yaml", text).run("check values.yaml --policy policy.yaml")
+    }
+
+    pub(super) const fn under_operator(self, text: &'static str) -> Self {
+        self.beside("operator.yaml", text).run("check values.yaml --operator operator.yaml")
+    }
+
+    pub(super) const fn changed_from(self, text: &'static str) -> Self {
+        self.beside("old.yaml", text).run("diff old.yaml values.yaml")
+    }
+}
