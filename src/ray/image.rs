@@ -37,13 +37,21 @@ pub fn is_rays(image: &str) -> bool {
     matches!(name, Some("ray" | "ray-ml" | "ray-llm"))
 }
 
+/// Whether it comes straight from Ray's public repositories, so it holds nothing of the team's.
+pub fn is_stock(image: &str) -> bool {
+    image.trim_start_matches("docker.io/").starts_with("rayproject/")
+}
+
 pub fn ray_version(image: &str) -> Option<Version> {
     Version::leading(Reference::of(image).tag?).filter(|version| is_rays(image) && version.0 == 2)
 }
 
 pub fn python(image: &str) -> Option<Python> {
     let Reference { repository, tag, .. } = Reference::of(image);
-    let named = |part: &str| part.strip_prefix("py3")?.trim_start_matches('.').parse().ok();
+    let named = |part: &str| {
+        let minor = part.strip_prefix("py3").or(part.strip_prefix("python3"))?;
+        minor.trim_start_matches('.').parse().ok()
+    };
     if let Some(minor) = tag?.split(['-', '_']).find_map(named) {
         return Some(Python(minor));
     }
@@ -81,6 +89,7 @@ mod tests {
         for (image, expected) in [
             ("rayproject/ray:2.46.0-py311-gpu", Some(11)),
             ("registry.example/train:4-py3.12", Some(12)),
+            ("registry.example/train:4-python3.11", Some(11)),
             ("rayproject/ray:2.46.0-gpu", Some(9)),
             ("mirror.example/rayproject/ray:2.52.0", Some(10)),
             ("registry.example/ray:2.52.0", None),

@@ -21,7 +21,7 @@ const FIELDS: &[Field] = &[
     nullable("py_modules", TEXTS),
     nullable("py_executable", Any).since(43),
     nullable("excludes", TEXTS),
-    nullable("env_vars", Either(&[Map(&Text), Only(Node::is_empty, "nothing")])),
+    nullable("env_vars", Either(&[Map(&Text), Only(Node::is_empty, "")])),
     nullable("pip", Either(&[TEXTS, Text, Shape::Record(&PIP)])),
     nullable("uv", Either(&[TEXTS, Text, Shape::Record(&UV)])).since(40),
     nullable("conda", Either(&[Map(&Any), Text])),

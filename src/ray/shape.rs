@@ -22,7 +22,7 @@ pub(super) enum Shape {
     Record(&'static Record),
     /// One for each of a scalar, a list and a map; or several scalars.
     Either(&'static [Shape]),
-    /// What a test accepts, with its description.
+    /// What a test accepts, with its description. Without one it is tolerated, and not offered.
     Only(fn(&Node) -> bool, &'static str),
 }
 
@@ -121,6 +121,11 @@ pub(super) fn number(node: &Node) -> Option<f64> {
     }
 }
 
+/// A key without what its styles differ in: `numReplicas`, `num-replicas`, `num_replicas`.
+pub(super) fn fold(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-'], "")
+}
+
 /// Text that YAML read as text.
 pub(super) fn text(node: &Node) -> Option<&str> {
     node.scalar().filter(|scalar| scalar.is_text()).map(|scalar| &*scalar.text)
@@ -184,7 +189,9 @@ impl Shape {
             Self::Choice(choices) => one_of(*choices),
             Self::List(_) => "a list".into(),
             Self::Map(_) | Self::Record(_) => "a map".into(),
-            Self::Either(shapes) => one_of(shapes.iter().map(Self::describe)),
+            Self::Either(shapes) => {
+                one_of(shapes.iter().map(Self::describe).filter(|words| !words.is_empty()))
+            }
             Self::Only(_, description) => (*description).into(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::shape::{Field, Presence, Record, Shape, number};
+use super::shape::{Field, Presence, Record, Shape, fold, number};
 use super::{Fault, NEWEST, Outcome, is_placeholder};
 use crate::catalog::Version;
 use crate::finding::wording::nearest;
@@ -147,7 +147,6 @@ impl Walk {
 
     /// The nearest field of that name in any case: in or below this record, then those around it.
     fn home(&self, name: &str) -> Option<Home> {
-        let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
         let name = fold(name);
         let below = |root: &'static Record| {
             let mut pending = VecDeque::from([(Vec::new(), root)]);
@@ -203,6 +202,7 @@ fn retyped(shape: &Shape, node: &Node) -> String {
         Some(Node::new(Value::Scalar(Scalar::new(text, Type::of_plain(text)?)), Origin::Default))
     };
     let unquoted = written.and_then(typed);
+    let no_entries = Node::map(Vec::new(), Origin::Default);
     let choice = |choices: &[&'static str]| nearest(written?, choices.iter().copied());
     match (shape, amount) {
         (Shape::Text | Shape::Name, _) if written.is_some() => "put the value in quotes".into(),
@@ -216,6 +216,9 @@ fn retyped(shape: &Shape, node: &Node) -> String {
             format!("write {choice}")
         }
         (Shape::List(_), _) if !node.is_null() => "start each item with a dash".into(),
+        _ if node.is_list() && shape.fitting(&no_entries, None).is_some() => {
+            "write each as key: value, without a dash".into()
+        }
         _ if node.is_null() => "give it a value, or remove it".into(),
         _ => format!("write {}", shape.describe()),
     }

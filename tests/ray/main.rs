@@ -69,7 +69,12 @@ fn on_start<'a>(cases: impl Iterator<Item = (bool, &'a Value)>) -> Vec<Vec<Strin
         true => object("RayCluster", cluster(params, &json!({}))),
         false => object("RayCluster", cluster(&json!({}), params)),
     });
-    ask_raychart(objects, &["start-param-syntax", "port-collision"])
+    let rules = ["start-param-syntax", "start-param-mismatch", "port-collision"];
+    let mut messages = ask_raychart(objects, &rules);
+    // Ray cannot judge an option against the container.
+    let is_about_ray = |message: &String| message.contains("ray start");
+    messages.iter_mut().for_each(|own| own.retain(is_about_ray));
+    messages
 }
 
 fn on_serve(configs: &[Value]) -> Vec<Vec<String>> {

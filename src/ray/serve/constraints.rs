@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::finding::Origin;
-use crate::ray::shape::number;
+use crate::ray::shape::{fold, number};
 use crate::ray::{Fault, Outcome, is_placeholder};
 use crate::yaml::Node;
 
@@ -33,7 +33,6 @@ fn repeats<'a>(items: &'a [Node], key: &str, default: Option<&'a str>) -> Vec<(&
 
 /// Whether the key is only absent because it is misspelt, which is reported already.
 fn has_slip_for(map: &Node, key: &str) -> bool {
-    let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
     map.entries().iter().any(|entry| fold(&entry.name) == fold(key))
 }
 

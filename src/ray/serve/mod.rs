@@ -7,7 +7,7 @@ mod schema;
 use super::shape::number;
 use super::{Demand, Fault, validate};
 use crate::catalog::Version;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 pub const DEFAULT_PORT: u64 = 8000;
 
@@ -68,7 +68,10 @@ impl<'a> Deployment<'a> {
                 _ => parts.collect(),
             };
         }
-        let options = self.node.get("ray_actor_options").filter(|options| options.is_map());
+        // A stray key is reported already, and may be meant to replace the default of one CPU.
+        let is_read = |entry: &Entry| schema::ACTOR.field(&entry.name).is_some();
+        let is_clean = |options: &&Node| options.is_map() && options.entries().iter().all(is_read);
+        let options = self.node.get("ray_actor_options").filter(is_clean);
         options.map(|options| (Demand::of_actor(options), options)).into_iter().collect()
     }
 

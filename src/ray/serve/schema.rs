@@ -61,7 +61,7 @@ const LOGGING: Record = Record::closed(
     "logging_config",
     &[
         field("encoding", Choice(&["TEXT", "JSON"])),
-        field("log_level", Either(&[Choice(LEVELS), Only(is_level, "one's number")])),
+        field("log_level", Either(&[Choice(LEVELS), Only(is_level, "the number of such a level")])),
         nullable("logs_dir", Name),
         field("enable_access_log", Flag),
         field("additional_log_standard_attrs", List(&Name)).since(44),
@@ -126,7 +126,7 @@ const DEPLOYMENT: Record = Record::open(
 )
 .checked(&[constraints::exclusive_settings, constraints::replica_bounds]);
 
-const ACTOR: Record = Record::open(
+pub(super) const ACTOR: Record = Record::open(
     "ray_actor_options",
     &[
         nullable("num_cpus", NOT_NEGATIVE),

@@ -188,6 +188,11 @@ impl Start {
     }
 }
 
+/// Why `ray start` would refuse this value of an option that it knows.
+pub fn refusal(name: &str, value: &str) -> Option<Fault<&'static str>> {
+    values::fault(StartOption::named(name)?, value)
+}
+
 fn unknown(name: &str) -> Fault<&str> {
     let current =
         OPTIONS.iter().filter(|option| option.lifetime.is_current()).map(|option| option.name);

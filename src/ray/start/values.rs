@@ -94,8 +94,9 @@ fn accepts(option: &StartOption, word: &str) -> bool {
 
 /// Where the value is a Kubernetes amount, the same amount as `ray start` takes it.
 fn help(takes: Takes, word: &str) -> String {
-    // People write 2GB for what Kubernetes calls 2G.
-    let amount = word.trim_end_matches(['B', 'b']).parse::<Quantity>().ok().map(Quantity::as_f64);
+    // People write 2 GB for what Kubernetes calls 2G.
+    let quantity = word.trim_end_matches(['B', 'b']).replace(' ', "").parse();
+    let amount = quantity.ok().map(Quantity::as_f64);
     match (takes, amount.filter(|&amount| amount > 0.0)) {
         (Takes::Nothing, _) => "write \"true\", or remove it".into(),
         (Takes::Count, Some(amount)) if amount.fract() != 0.0 => {
@@ -115,6 +116,7 @@ fn help(takes: Takes, word: &str) -> String {
         (Takes::Json | Takes::Resources, _) if object(word).is_none() => {
             r#"write it in this form: '"{\"name\": 1}"'"#.into()
         }
+        (Takes::Number, Some(amount)) if word.ends_with('m') => format!("write \"{amount}\""),
         _ => format!("write {}, or remove it", wanted(takes)),
     }
 }

@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     reason: "The operator pastes the entrypoint after `ray job submit --` in the submitter's shell \
         script. What follows `&&`, `;`, `|` or a line break runs in the submitter's Pod, usually \
         before the job has ended, and a redirection applies to `ray job submit`. HTTPMode has no \
-        such shell.",
+        such shell, and nor have operators before 1.3.0.",
     example: super::example(
         job!("\n  entrypoint: python prepare.py && python train.py\n"),
         job!("\n  entrypoint: bash -c 'python prepare.py && python train.py'\n"),
@@ -20,8 +20,12 @@ pub const RULE: Rule = Rule {
 /// A longer entrypoint is not repeated in the help.
 const LONGEST_REPEATED: usize = 100;
 
-fn check(_: &Subject, job: &Job, out: &mut Drafts) {
-    let Some(Mode::K8sJob | Mode::Sidecar) = super::submission(job) else { return };
+/// Earlier operators split the entrypoint into arguments themselves, and run no shell.
+const SHELL_SINCE: Version = Version(1, 3, 0);
+
+fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
+    let mode = super::submission(job).filter(|_| subject.operator.version >= SHELL_SINCE);
+    let Some(mode @ (Mode::K8sJob | Mode::Sidecar)) = mode else { return };
     let site = job.site.child("entrypoint");
     let Some(entrypoint) = site.node().and_then(|node| node.as_str()).map(str::trim) else {
         return;
@@ -44,6 +48,8 @@ fn check(_: &Subject, job: &Job, out: &mut Drafts) {
             (format!("{sign} in the entrypoint redirects ray job submit, and not the job"), wrap)
         }
         (None, None) => return,
+        // A sidecar's script ends with the entrypoint, so a comment there hides nothing.
+        (None, Some("#")) if is_last && mode == Mode::Sidecar => return,
         (None, Some(sign @ ("(" | ")"))) => (
             format!("the submitter's shell will fail on the {sign} in the entrypoint"),
             "put that argument in quotes".into(),

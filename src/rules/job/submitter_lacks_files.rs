@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::kube::Container;
+use crate::ray::image::is_stock;
 use crate::ray::runtime_env;
 use crate::rules::prelude::*;
 use crate::workload::Mode;
@@ -83,19 +84,15 @@ fn absence(job: &Job, mode: Mode, head: Option<&Container>, path: &Path) -> Opti
                 || path.starts_with("/home/ray/anaconda3")
                 || path == Path::new("/tmp")
         };
-        let is_bare = is_stock(submitter) && submitter.volume_mounts.is_empty();
+        let is_bare = is_stock(&submitter.image) && submitter.volume_mounts.is_empty();
         (is_bare && !resolved(submitter, path).is_none_or(is_in_image))
             .then_some("Ray's own image, which the submitter runs, does not have it")
     }
 }
 
-fn is_stock(container: &Container) -> bool {
-    container.image.trim_start_matches("docker.io/").starts_with("rayproject/")
-}
-
 /// `None` where it is relative to a folder that only the image knows.
 fn resolved(container: &Container, path: &Path) -> Option<PathBuf> {
-    let base = given(&container.working_dir).or(is_stock(container).then_some(HOME));
+    let base = given(&container.working_dir).or(is_stock(&container.image).then_some(HOME));
     if path.is_absolute() { Some(path.into()) } else { Some(Path::new(base?).join(path)) }
 }
 

@@ -1,6 +1,7 @@
 use crate::kube::Pod;
 use crate::kube::image::Reference;
 use crate::pods::Kind;
+use crate::ray::image::is_stock;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -55,13 +56,12 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let Some((own, heads)) = group.pod.main_container().zip(head.ray()) else { return };
     let [own_repository, heads_repository] =
         [own, heads].map(|container| Reference::of(&container.image).repository);
-    let is_public = own_repository.trim_start_matches("docker.io/").starts_with("rayproject/");
     let has_account = given(&group.pod.service_account_name).is_some()
         && group.pod.service_account_name != head.template.pod.service_account_name;
     if has_secrets(&head.template.pod)
         && !has_secrets(&group.pod)
         && own_repository == heads_repository
-        && !is_public
+        && !is_stock(&own.image)
         && !has_account
     {
         let secrets = group.spec.child("imagePullSecrets");

@@ -22,12 +22,15 @@ pub const RULE: Rule = Rule {
     check: Check::Cluster(check),
 };
 
-/// Words of a step that is meant to go on for good.
-const ENDLESS: [&str; 9] =
-    ["wait", "while", "until", "tail", "serve", "jupyter", "uvicorn", "gunicorn", "vllm"];
+/// Programs that run until they are stopped.
+#[rustfmt::skip]
+const SERVERS: [&str; 12] = [
+    "code-server", "gunicorn", "http.server", "jupyter", "jupyter-lab", "jupyter-notebook", "sshd",
+    "streamlit", "supervisord", "tensorboard", "uvicorn", "vllm",
+];
 
 /// A shorter sleep waits for something, and a longer one holds the container.
-const SECONDS_OF_A_HOLD: u64 = 3600;
+const SECONDS_OF_A_HOLD: f64 = 3600.0;
 
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for launch in cluster
@@ -42,8 +45,9 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let mut from_start = commands.iter().skip_while(|command| !starts_ray(command));
         let Some(start) = from_start.next().filter(|_| launch.is_in_sight()) else { continue };
         let blocks = launch.starter == Starter::Variable || launch.start.has("block");
+        let has_jobs = commands.iter().any(|command| command.end == Some("&"));
         let (cause, help) = match (blocks, start.end) {
-            _ if from_start.any(holds_the_container) => continue,
+            _ if from_start.any(|command| holds_the_container(command, has_jobs)) => continue,
             (true, Some("&")) => ("it runs ray start in the background", "end it with wait"),
             (true, _) => continue,
             (false, _) => (
@@ -56,16 +60,68 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
     }
 }
 
-fn holds_the_container(command: &Command) -> bool {
+/// Whether a step is meant to go on for good. `has_jobs` is whether any runs in the background.
+fn holds_the_container(command: &Command, has_jobs: bool) -> bool {
     let words = command.words();
-    let is_long = |time: &String| {
-        time.parse().map_or(true, |seconds: f64| seconds >= SECONDS_OF_A_HOLD as f64)
+    let words: Vec<_> = words.iter().filter_map(|word| word.rsplit('/').next()).collect();
+    let is_long =
+        |time: &str| time.parse().map_or(true, |seconds: f64| seconds >= SECONDS_OF_A_HOLD);
+    let follows = |flag: &&str| {
+        flag.starts_with("--follow")
+            || (flag.starts_with('-') && !flag.starts_with("--") && flag.contains(['f', 'F']))
     };
-    let sleeps = words
-        .windows(2)
-        .any(|pair| matches!(pair, [sleep, time] if sleep.ends_with("sleep") && is_long(time)));
-    sleeps
-        || words
-            .iter()
-            .any(|word| ENDLESS.iter().any(|endless| word.rsplit('/').next() == Some(endless)))
+    let is_endless = |rest: &[&str]| match rest {
+        ["sleep", time, ..] => is_long(time),
+        ["tail", options @ ..] => options.iter().any(follows),
+        ["serve", "run", options @ ..] => !options.contains(&"--non-blocking"),
+        [program, ..] => SERVERS.contains(program),
+        [] => false,
+    };
+    match words[..] {
+        _ if command.end == Some("&") => false,
+        ["wait", ..] => has_jobs,
+        // A loop that runs while something fails is only waiting for it.
+        ["while", condition, ..] => condition != "!",
+        ["echo" | "pip" | "pip3" | "apt-get", ..] => false,
+        _ => (0..words.len()).filter_map(|start| words.get(start..)).any(is_endless),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holds(script: &str) -> bool {
+        let commands = shell::commands(script).unwrap();
+        let has_jobs = commands.iter().any(|command| command.end == Some("&"));
+        commands.iter().any(|command| holds_the_container(command, has_jobs))
+    }
+
+    #[test]
+    fn only_an_endless_step_holds_the_container() {
+        for script in [
+            "exec /usr/sbin/sshd -D",
+            "python -m http.server",
+            "tail -n0 -F /tmp/log",
+            "while true; do sleep 5; done",
+            "serve run main:app",
+            "python agent.py & wait",
+            "sleep 365d",
+        ] {
+            assert!(holds(script), "{script}");
+        }
+        for script in [
+            "serve deploy config.yaml",
+            "serve run main:app --non-blocking",
+            "until ray status; do sleep 1; done",
+            "while ! ray status; do sleep 1; done",
+            "tail -n 20 /tmp/log",
+            "echo please wait",
+            "pip install vllm",
+            "jupyter lab &",
+            "wait",
+        ] {
+            assert!(!holds(script), "{script}");
+        }
+    }
 }

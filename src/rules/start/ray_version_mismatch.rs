@@ -22,8 +22,8 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     if subject.release.is_stray() && !head_tag.is_written() {
         return;
     }
-    // All that have one other version were left behind by one edit.
-    let mut others: BTreeMap<Version, Vec<(String, Site)>> = BTreeMap::new();
+    // Those whose version comes from one place are mended by one edit.
+    let mut others: BTreeMap<_, Vec<(String, Site)>> = BTreeMap::new();
     let workers = cluster
         .workers
         .iter()
@@ -40,9 +40,11 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for (version, who, site) in
         workers.chain(autoscaler).filter(|(version, ..)| *version != expected)
     {
-        others.entry(version).or_default().push((who, site));
+        let span = site.in_document().and_then(|node| node.origin.span());
+        let place = span.map(|span| (span.source.name.clone(), span.range().start));
+        others.entry((version, place)).or_default().push((who, site));
     }
-    for (version, parts) in others {
+    for ((version, _), parts) in others {
         let (who, run) = (
             all_of(parts.iter().map(|(who, _)| who)),
             if parts.len() == 1 { "runs" } else { "run" },

@@ -7,7 +7,8 @@ pub const RULE: Rule = Rule {
     name: "start-param-mismatch",
     summary: "A start parameter is at odds with the container's resources or ports",
     reason: "A start parameter beats what the operator derives from the container. Ray then \
-        schedules work onto GPUs, CPUs or memory that the container does not have. A port must be \
+        schedules work onto GPUs, CPUs or memory that the container does not have. These amounts \
+        are whole numbers, and `ray start` exits on a fraction or a Kubernetes unit. A port must be \
         moved on both sides: the parameter says where Ray listens, and the container's `ports` say \
         where the head's Service and Prometheus look for it.",
     example: Example::of(
@@ -17,8 +18,15 @@ pub const RULE: Rule = Rule {
     check: Check::Cluster(check),
 };
 
+/// The options that restate the container's resources. Their values are this rule's to judge.
+pub(super) const AMOUNTS: [&str; 4] = ["num-gpus", "num-cpus", "memory", "object-store-memory"];
+
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for launch in cluster.launches() {
+        let faults = launch.start.faults(launch.group().ray_version());
+        for fault in faults.filter(|fault| AMOUNTS.contains(&fault.place)) {
+            super::start_param_syntax::report(&launch, &fault, out);
+        }
         let Some(ray) = launch.group().ray() else { continue };
         resources(&launch, ray, out);
         let service = subject.prediction.head_service.as_ref().filter(|_| launch.group().is_head());
@@ -39,13 +47,12 @@ fn resources(launch: &Launch, ray: &Container, out: &mut Drafts) {
     let has_claims = claims.as_array().is_some_and(|claims| !claims.is_empty());
     // The operator itself rounds CPUs up.
     let cpus = limit("cpu").map(|cpus| Quantity::whole(cpus.as_f64().ceil() as u64));
-    let ceilings = [
-        ("num-gpus", "GPU", Some(gpus).filter(|_| !has_claims)),
-        ("num-cpus", "CPU", cpus),
-        ("memory", "memory", limit("memory")),
-        ("object-store-memory", "memory", limit("memory")),
-    ];
-    for (option, what, ceiling) in ceilings {
+    for option in AMOUNTS {
+        let (what, ceiling) = match option {
+            "num-gpus" => ("GPU", Some(gpus).filter(|_| !has_claims)),
+            "num-cpus" => ("CPU", cpus),
+            _ => ("memory", limit("memory")),
+        };
         let Some((told, ceiling)) = launch.start.number(option).zip(ceiling) else { continue };
         if Quantity::whole(told) > ceiling {
             let limits = launch.group().ray_site().join("resources.limits");
@@ -80,13 +87,18 @@ fn port(launch: &Launch, listener: Listener, service: Option<&HeadService>, out:
         group.template.pod.containers.iter().filter(|container| !container.is_init).skip(1);
     let is_proxied =
         sidecars.any(|sidecar| sidecar.ports.iter().any(|port| port.container_port == expected));
-    if listens == expected || is_proxied || launch.start.is_contested(option) {
+    if listens == expected || is_proxied {
         return;
     }
     let (ports, is_moved) = (group.ray_site().child("ports"), listens != usual);
     let moved = format!("{} is {listens}", named(launch, option));
-    let entry = format!("{{name: {name}, containerPort: {listens}}}");
+    // A port that collides has to move again, and must then be listed all the same.
+    let entry = match launch.start.is_contested(option) {
+        true => format!("a free port under the name {name}"),
+        false => format!("{{name: {name}, containerPort: {listens}}}"),
+    };
     let draft = match (declared, service) {
+        (_, None) if launch.start.is_contested(option) => return,
         (Some((site, _)), _) if !is_moved => {
             let message = format!("the port {name} is {expected}, and Ray listens on {listens}");
             out.warning(

@@ -1,4 +1,5 @@
-use crate::ray::{Fault, Outcome};
+use super::start_param_mismatch::AMOUNTS;
+use crate::ray::{Fault, Outcome, start};
 use crate::rules::prelude::*;
 use crate::workload::{Launch, Starter};
 use crate::yaml::emit;
@@ -6,15 +7,15 @@ use crate::yaml::emit;
 pub const RULE: Rule = Rule {
     name: "start-param-syntax",
     summary: "ray start does not take a start parameter as it is written",
-    reason: "`ray start` exits on a flag that it does not have, on a fraction or a unit where it \
-        takes a whole number, and on a flag of the head's in a worker. The operator puts \
+    reason: "`ray start` exits on a flag that it does not have, on a value of the wrong type, \
+        and on a flag of the head's in a worker. The operator puts \
         `--name=value` into a shell command without quoting it, so JSON and anything with a space \
         need quotes of their own. From 1.5.0 the operator refuses `labels` outright. A flag that is \
         like none that raychart knows is a note, since a newer Ray may have it.",
     example: Example::of(
         r#"worker:
   rayStartParams:
-    num-cpus: 750m
+    num-cpu: "1"
     resources: '{"licence": 2}'
 "#,
         r#"worker:
@@ -49,24 +50,32 @@ fn labels(subject: &Subject, group: &Group, out: &mut Drafts) {
 fn options(launch: &Launch, out: &mut Drafts) {
     let group = launch.group();
     let faults: Vec<_> = launch.start.faults(group.ray_version()).collect();
-    for Fault { place, outcome, cause, help } in &faults {
-        let draft = match outcome {
-            Outcome::Unfamiliar => out.note(format!("ray start may exit: {cause}"), help),
-            _ => out.warning(format!("ray start will exit: {cause}"), help),
-        };
-        if launch.starter == Starter::Own || launch.start.is_misvalued(place) {
-            draft.at(launch.site(place));
-        } else {
-            draft.at_name(launch.site(place));
-        }
+    for fault in faults.iter().filter(|fault| !AMOUNTS.contains(&fault.place)) {
+        report(launch, fault, out);
     }
     let is_new = |name: &&str| *name != "labels" && faults.iter().all(|fault| fault.place != *name);
-    for (site, value) in
-        launch.start.mangled().filter(is_new).filter_map(|name| group.start_param(name))
-    {
-        let help =
-            format!("write '{}'", emit::quoted(&value.replace("\\\"", "\"")).replace('\'', "''"));
+    for name in launch.start.mangled().filter(is_new) {
+        let Some((site, value)) = group.start_param(name) else { continue };
+        let meant = value.replace("\\\"", "\"");
+        // Quotes are no remedy for a value that ray start would refuse in one piece too.
+        let help = match start::refusal(name, &meant) {
+            Some(fault) => fault.help,
+            None => format!("write '{}'", emit::quoted(&meant).replace('\'', "''")),
+        };
         out.warning(format!("the shell will take {site} apart, and ray start will exit"), help)
             .at(site);
+    }
+}
+
+pub(super) fn report(launch: &Launch, fault: &Fault<&str>, out: &mut Drafts) {
+    let Fault { place, outcome, cause, help } = fault;
+    let draft = match outcome {
+        Outcome::Unfamiliar => out.note(format!("ray start may exit: {cause}"), help),
+        _ => out.warning(format!("ray start will exit: {cause}"), help),
+    };
+    if launch.starter == Starter::Own || launch.start.is_misvalued(place) {
+        draft.at(launch.site(place));
+    } else {
+        draft.at_name(launch.site(place));
     }
 }

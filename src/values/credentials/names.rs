@@ -35,6 +35,8 @@ pub fn is_sensitive(name: &str) -> bool {
     };
     match words[..] {
         [.., last] if POINTERS.contains(&last) => false,
+        // Ray reads it as the path of a file.
+        ["ray", "tls", "server", "key"] => false,
         [.., "topology" | "values" | "label", "key" | "keys"] => false,
         [.., _, "key" | "keys"] => true,
         _ => words.iter().any(holds),
@@ -65,6 +67,7 @@ mod tests {
             "key",
             "topologyKey",
             "TOKEN_FILE",
+            "RAY_TLS_SERVER_KEY",
             "PATH",
         ] {
             assert!(!is_sensitive(name), "{name}");
