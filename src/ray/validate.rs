@@ -13,7 +13,16 @@ use crate::yaml::{Entry, Node, Scalar, Type, Value};
 pub(super) fn faults(root: &'static Record, config: &Node, ray: Option<Version>) -> Vec<Fault> {
     let mut walk = Walk { ray, scopes: Vec::new(), faults: Vec::new(), misses: Vec::new() };
     walk.record(root, config);
+    config.walk(&mut |_, node| walk.faults.extend(node.entries().iter().filter_map(overwritten)));
     walk.faults
+}
+
+/// The operator keeps the last of a repeated key. A forgotten dash makes one item of two that way.
+fn overwritten(entry: &Entry) -> Option<Fault> {
+    let lost = Origin::Written(entry.hides.clone()?);
+    let cause = format!("a later {} in the same map replaces this one", entry.name);
+    let help = "merge the two, or start the next item of a list with a dash";
+    Some(Fault::new(lost, Outcome::Dropped, cause, help))
 }
 
 struct Walk {

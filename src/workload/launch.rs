@@ -125,6 +125,16 @@ impl<'a> Launch<'a> {
             .filter(|_| self.is_in_sight() && !self.site(option).is_partly_unknown())
     }
 
+    /// The port of an option, if nothing in the Pod listens on `expected`: neither Ray nor a proxy.
+    pub fn port_other_than(&self, option: &str, expected: u32) -> Option<u32> {
+        let containers = self.group.template.pod.containers.iter();
+        let sidecars = containers.filter(|container| !container.is_init).skip(1);
+        let mut proxied = sidecars.flat_map(|sidecar| &sidecar.ports);
+        let listens = self.port(option)?.try_into().ok()?;
+        (listens != expected && proxied.all(|port| port.container_port != expected))
+            .then_some(listens)
+    }
+
     pub fn is_in_sight(&self) -> bool {
         self.starter != Starter::Hidden && !self.start.may_have_more()
     }

@@ -7,7 +7,8 @@ pub const RULE: Rule = Rule {
     summary: "The head's ports replace ones that its Service needs",
     reason: "Listing any port of the head removes all the Service's default ports but `metrics`. \
         Losing the dashboard is a warning, and so is losing the GCS unless the Service is headless. \
-        Losing only the client or Serve is a note.",
+        Losing only the client or Serve is a note. A port of the usual name that has another number \
+        than Ray listens on leads nowhere, and is a warning.",
     example: Example::of(
         "head:\n  ports:\n    - {name: grpc, containerPort: 9000}\n",
         "head:\n  headService:\n    spec:\n      ports: [{name: grpc, port: 9000}]\n",
@@ -30,6 +31,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     else {
         return;
     };
+    misnumbered(cluster, &ports, out);
     let is_moved = |parameter: Option<&str>, usual: u32| {
         parameter
             .and_then(|name| head.start_param(name))
@@ -70,5 +72,20 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         )
         .at(&ports)
         .given(ports);
+    }
+}
+
+/// Ports that are moved in the list, and not in Ray.
+fn misnumbered(cluster: &Cluster, ports: &Site, out: &mut Drafts) {
+    let launch = cluster.launch(&cluster.head);
+    for (name, usual, option) in DEFAULT_PORTS.into_iter().filter(|(name, ..)| *name != "metrics") {
+        if let Some((option, (_, listed))) = option.zip(cluster.head.port(name))
+            && launch.port_other_than(option, listed) == Some(usual)
+        {
+            let message = format!("the port {name} is {listed}, and Ray listens on {usual}");
+            let help =
+                format!("write {usual}, or set the start parameter {option} to \"{listed}\"");
+            out.warning(message, help).at(ports).given(ports);
+        }
     }
 }

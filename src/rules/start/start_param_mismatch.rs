@@ -78,18 +78,9 @@ struct Listener {
 
 fn port(launch: &Launch, listener: Listener, service: Option<&HeadService>, out: &mut Drafts) {
     let (group, Listener { name, usual, option }) = (launch.group(), listener);
-    let Some(listens) = launch.port(option).and_then(|port| u32::try_from(port).ok()) else {
-        return;
-    };
     let declared = group.port(name);
     let expected = declared.as_ref().map_or(usual, |&(_, port)| port);
-    let mut sidecars =
-        group.template.pod.containers.iter().filter(|container| !container.is_init).skip(1);
-    let is_proxied =
-        sidecars.any(|sidecar| sidecar.ports.iter().any(|port| port.container_port == expected));
-    if listens == expected || is_proxied {
-        return;
-    }
+    let Some(listens) = launch.port_other_than(option, expected) else { return };
     let (ports, is_moved) = (group.ray_site().child("ports"), listens != usual);
     let moved = format!("{} is {listens}", named(launch, option));
     // A port that collides has to move again, and must then be listed all the same.
@@ -99,6 +90,8 @@ fn port(launch: &Launch, listener: Listener, service: Option<&HeadService>, out:
     };
     let draft = match (declared, service) {
         (_, None) if launch.start.is_contested(option) => return,
+        // The Service then loses one of its defaults, which `head-ports` reports.
+        _ if !is_moved && name != "metrics" => return,
         (Some((site, _)), _) if !is_moved => {
             let message = format!("the port {name} is {expected}, and Ray listens on {listens}");
             out.warning(
