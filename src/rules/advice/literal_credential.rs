@@ -89,8 +89,16 @@ fn holders(subject: &Subject) -> Vec<Site> {
 fn first_literal(node: &Node, parts: Vec<Range<usize>>) -> Option<Range<usize>> {
     const SHORTEST: usize = 4;
     let text = node.as_str()?;
+    // An object's key in a bucket, such as `models/model.pkl`.
+    let is_file = |part: &str| {
+        let extension = part.rsplit_once('/').and_then(|(_, name)| name.rsplit_once('.'));
+        extension.is_some_and(|(_, end)| end.bytes().all(|byte| byte.is_ascii_lowercase()))
+    };
     let is_literal = |part: &str| {
-        part.len() >= SHORTEST && !part.starts_with(['$', '<', '/']) && !part.contains("{{")
+        part.len() >= SHORTEST
+            && !part.starts_with(['$', '<', '/'])
+            && !part.contains("{{")
+            && !is_file(part)
     };
     parts.into_iter().find(|part| text.get(part.clone()).is_some_and(is_literal))
 }
