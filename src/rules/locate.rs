@@ -8,7 +8,6 @@ use super::excerpt::Secrets;
 use crate::document::Document;
 use crate::finding::{Finding, Key, Severity, Span, Step};
 use crate::project::{Layer, Release};
-
 use crate::yaml::Node;
 
 impl Drafts {
@@ -37,8 +36,9 @@ impl Drafts {
                 let unseen =
                     doubt.as_ref().filter(|doubt| doubt.could_overturn(grounds.keys_in(own)));
                 let reason = unseen.map(|doubt| doubt.reason.clone());
+                let reason = reason.or_else(|| doubt_of_helm_3(release, grounds.keys_in(own)));
                 if let Some(reason) =
-                    reason.or_else(|| doubt_of_helm_3(release, grounds.keys_in(own)))
+                    reason.or_else(|| doubt_of_stand_in(release, key.as_ref()?, span.as_ref()?))
                 {
                     draft.severity = Severity::Warning;
                     draft.notes.push(reason);
@@ -183,6 +183,31 @@ fn doubt_of_helm_3<'a>(
     Some(format!(
         "not an error, since in Helm 3 the null at {origin} removes the default of {null}"
     ))
+}
+
+/// A file that nobody vouches for may be an example, or one for `sed` to fill in.
+fn doubt_of_stand_in(release: &Release, key: &Key, span: &Span) -> Option<String> {
+    let is_found = release.manifest.as_ref().is_some_and(|manifest| manifest.is_found);
+    // Capitals are how variables are named.
+    let mut fields = key.steps().iter().filter_map(Step::field);
+    let is_variable = fields.any(|name| matches!(name, "env" | "containerEnv"));
+    ((is_found || release.is_stray()) && !is_variable && has_stand_in(span.text()))
+        .then(|| "not an error, since this looks like a stand-in for the real value".into())
+}
+
+/// `<account>`, `PROJECT_ID` or `__name__`, as a value or a part of one.
+fn has_stand_in(value: &str) -> bool {
+    const WORDS: [&str; 8] =
+        ["ACCOUNT", "CHANGEME", "IMAGE", "NAMESPACE", "PLACEHOLDER", "PROJECT", "REGISTRY", "YOUR"];
+    let is_stand_in = |word: &str| {
+        let is_capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
+        (is_capitals && word.contains('_'))
+            || WORDS.contains(&word)
+            || (word.starts_with("__") && word.ends_with("__"))
+    };
+    let is_bracketed = value.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
+    let mut words = value.split(|c: char| !c.is_alphanumeric() && c != '_');
+    !value.contains(char::is_whitespace) && (is_bracketed || words.any(is_stand_in))
 }
 
 /// Why the files may not be the whole truth about a release.

@@ -11,6 +11,8 @@ pub const RULE: Rule = Rule {
     check: Check::Any(check),
 };
 
+const MOST_LISTED: usize = 3;
+
 fn check(subject: &Subject, out: &mut Drafts) {
     let is_blank = |key: &Key| {
         subject
@@ -30,15 +32,26 @@ fn check(subject: &Subject, out: &mut Drafts) {
             .at(&first.key)
             .as_written();
     }
-    for placeholder in variables {
-        let key = &placeholder.key;
-        if !subject.document.is_dormant(key) && !placeholder.may_be_literal {
-            let message = format!("{key} is a template variable, which raychart cannot fill in");
-            let help = match subject.release.manifest {
-                Some(_) => "fill it in, and pipe the result into raychart check -",
-                None => "give it a value with --set, or in a later layer",
-            };
-            out.note(message, help).at(key).as_written();
-        }
+    let shown = variables.iter().filter(|placeholder| !placeholder.may_be_literal);
+    let mut keys: Vec<_> = shown.map(|placeholder| &placeholder.key).collect();
+    keys.retain(|key| !subject.document.is_dormant(key));
+    let is_object = subject.release.manifest.is_some();
+    let help = if is_object {
+        "fill it in, and pipe the result into raychart check -"
+    } else {
+        "give it a value with --set, or in a later layer"
+    };
+    // One step fills in a whole object, so a note for each field would only bury other findings.
+    if let Some(&first) = keys.first().filter(|_| is_object && keys.len() > MOST_LISTED) {
+        let message = format!(
+            "{first} and {} are template variables, which raychart cannot fill in",
+            counted(keys.len() - 1, "other field")
+        );
+        out.note(message, help).at(first).as_written();
+        return;
+    }
+    for key in keys {
+        let message = format!("{key} is a template variable, which raychart cannot fill in");
+        out.note(message, help).at(key).as_written();
     }
 }
