@@ -62,6 +62,7 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     {
         let mut releases = with_patches(repository, strays::or_garbled(releases, source, &parsed));
         overlaid::give_namespaces(repository, &mut releases);
+        gitops::give_applications(repository, &mut releases);
         releases.extend(built);
         return or_unread(releases);
     }
@@ -139,6 +140,7 @@ pub fn scan(repository: &Repository, paths: &[PathBuf], purpose: Purpose) -> Fou
     }
     overlaid::give_namespaces(repository, &mut releases);
     let mut overlays = overlaid::releases(repository, &mut releases);
+    gitops::give_applications(repository, &mut releases);
     releases.append(&mut overlays);
 
     let suspects = files.iter().filter(|file| file.may_be_ours).map(|file| file.path.as_path());

@@ -19,6 +19,9 @@ const BODY_FIELDS: [&str; 6] = [
 const CLUSTER_KEYS: [&str; 4] =
     ["rayStartParams", "additionalWorkerGroups", "headGroupSpec", "workerGroupSpecs"];
 
+const INSTALLS: [&str; 2] = ["install", "upgrade"];
+const TILT_CALLS: [&str; 2] = ["helm_resource", "helm_remote"];
+
 /// A quick test, true of every text in which the others find something.
 pub fn may_be_in(text: &str) -> bool {
     let words = [
@@ -51,15 +54,35 @@ pub fn ray_object(source: &Arc<Source>) -> Option<Span> {
 
 /// Where one of KubeRay's charts is named as one to install.
 pub fn chart(source: &Arc<Source>) -> Option<Span> {
-    let installs = ["helm install", "helm upgrade"].iter().any(|verb| source.text.contains(verb));
+    let text = &source.text;
+    let installs = text.contains("helm") && INSTALLS.iter().any(|verb| text.contains(verb));
+    let by_terraform = text.contains("\"helm_release\"");
     find(source, |line, before, word| {
-        let is_install = installs
-            && word.starts_with("kuberay/")
-            && (!line.contains("helm ")
-                || line.contains(" install ")
-                || line.contains(" upgrade "));
-        Chart::with_version(word).is_some() && (is_install || is_chart_field(before))
+        if by_terraform && word.contains("ray-project.github.io/kuberay-helm") {
+            return true;
+        }
+        let is_for_later = || installs && word.starts_with("kuberay/") && !line.contains("helm ");
+        Chart::with_version(word).is_some()
+            && (is_chart_field(before) || is_for_later() || is_install(command_at(text, line)))
     })
+}
+
+fn is_install(command: &str) -> bool {
+    let has = |wanted: &[&str]| {
+        let mut words = command.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted)))
+    };
+    let applies = has(&INSTALLS) || (has(&["template"]) && has(&["apply"]));
+    (has(&["helm", "helm3"]) && applies && !has(&["echo", "print", "printf"])) || has(&TILT_CALLS)
+}
+
+/// A line of the text, with the few before it that lead on to it.
+fn command_at<'a>(text: &'a str, line: &str) -> &'a str {
+    const MOST_LINES: usize = 8;
+    let start = line.as_ptr().addr() - text.as_ptr().addr();
+    let before = text[..start].split_inclusive('\n').rev().take(MOST_LINES);
+    let leading = before.take_while(|line| line.trim_end().ends_with(['\\', '`', ',', '(', '[']));
+    &text[start - leading.map(str::len).sum::<usize>()..start + line.len()]
 }
 
 fn is_chart_field(name: &str) -> bool {

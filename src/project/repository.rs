@@ -22,9 +22,9 @@ pub struct Repository<'a> {
     chart_folders: Mutex<HashMap<PathBuf, Option<Arc<ChartFolder>>>>,
 }
 
-/// The kinds that a Flux release refers to by name, or is built by.
-const REFERABLE: [&str; 5] =
-    ["Kustomization", "ConfigMap", "GitRepository", "OCIRepository", "HelmChart"];
+/// The kinds that a release refers to by name, or is built or applied by.
+const REFERABLE: [&str; 6] =
+    ["Kustomization", "ConfigMap", "GitRepository", "OCIRepository", "HelmChart", "Application"];
 
 impl<'a> Repository<'a> {
     pub fn around(files: &'a dyn Files, folder: &Path) -> Self {
@@ -78,7 +78,7 @@ impl<'a> Repository<'a> {
         self.overlays.get_or_init(|| Overlays::read(self))
     }
 
-    /// Every object of a kind that Flux refers to, with its file.
+    /// Every object of a kind that bears on releases in other files, with its file.
     pub fn referable(&self) -> &[(PathBuf, Node)] {
         self.referable.get_or_init(|| {
             let in_file = |path: &PathBuf| {

@@ -83,7 +83,7 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
     releases
 }
 
-fn destination(application: &Node) -> Option<String> {
+pub(super) fn destination(application: &Node) -> Option<String> {
     let named = ["spec.destination.server", "spec.destination.name"]
         .iter()
         .find_map(|path| application.find_str(path))?;

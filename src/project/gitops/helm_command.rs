@@ -1,4 +1,4 @@
-//! The arguments of `helm install` and `helm upgrade`.
+//! The arguments of `helm install`, `helm upgrade` and `helm template`.
 
 use super::shell::Word;
 
@@ -9,7 +9,7 @@ const WITH_VALUE: &str = "-f -n -l -o --values --namespace --version --repo --se
     --username --password --ca-file --cert-file --key-file --keyring --kube-apiserver \
     --kube-as-group --kube-as-user --kube-ca-file --kube-tls-server-name --kube-token \
     --burst-limit --qps --registry-config --repository-cache --repository-config \
-    --content-cache --color --colour";
+    --content-cache --color --colour -a -s --api-versions --show-only --kube-version";
 
 pub(super) struct HelmCommand {
     pub name: Option<Word>,
@@ -22,13 +22,16 @@ pub(super) struct HelmCommand {
 
 impl HelmCommand {
     /// `None` unless the words run Helm, perhaps through `sudo` or the like, to install a chart.
-    pub fn parse(words: &[Word]) -> Option<Self> {
+    /// What `helm template` prints is installed if the `next` command applies it.
+    pub fn parse(words: &[Word], next: &[Word]) -> Option<Self> {
         let prints = |word: &Word| matches!(word.text.trim_start_matches('@'), "echo" | "printf");
         let start = words.iter().take_while(|word| !prints(word)).position(is_helm)?;
         let (flags, mut others) = sort_out(words.get(start + 1..)?);
         let verb = others.iter().position(|word| !is_variable(word))?;
-        if !matches!(&*others.remove(verb).text, "install" | "upgrade") {
-            return None;
+        match &*others.remove(verb).text {
+            "install" | "upgrade" => {}
+            "template" if applies_input(next) => {}
+            _ => return None,
         }
         let mut others = others.split_off(verb);
         let last_written = others.iter().rposition(|word| !is_variable(word));
@@ -55,6 +58,14 @@ fn is_helm(word: &Word) -> bool {
     let program = text.rsplit(['/', '.']).next().unwrap_or_default();
     matches!(program, "helm" | "helm3" | "helm4")
         || (program.starts_with("${") && program.contains("helm"))
+}
+
+/// `kubectl apply -f -`, unless it is a dry run.
+fn applies_input(words: &[Word]) -> bool {
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&&*word.text));
+    has(&["apply", "create"])
+        && has(&["-", "-f-"])
+        && !words.iter().any(|word| word.text.starts_with("--dry-run"))
 }
 
 fn is_variable(word: &Word) -> bool {

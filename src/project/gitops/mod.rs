@@ -2,6 +2,7 @@
 
 mod application_set;
 mod argo;
+mod argo_folder;
 mod controller;
 mod flux;
 mod flux_scope;
@@ -29,6 +30,7 @@ use crate::files::paths;
 use crate::finding::Origin;
 use crate::yaml::{self, Entry, Node};
 
+pub use argo_folder::give_applications;
 pub use controller::{Controller, ReferencedFile, Tool};
 pub use program::Program;
 

@@ -17,8 +17,8 @@ pub enum Program {
 }
 
 impl Program {
-    /// By its name. A file with no extension counts only where scripts are kept, since any other
-    /// would have to be opened to tell.
+    /// By its name. A file with no extension counts only where scripts are kept or if it is named
+    /// like one, since any other would have to be opened to tell.
     pub fn at(path: &Path) -> Option<Self> {
         let (name, folder) = (paths::file_name(path), paths::file_name(paths::folder_of(path)));
         match (name, name.rsplit_once('.').map(|(_, extension)| extension)) {
@@ -28,6 +28,7 @@ impl Program {
             (_, None) if matches!(folder, "bin" | "hack" | "script" | "scripts") => {
                 Some(Self::Script)
             }
+            ("bootstrap" | "deploy" | "install" | "setup", _) => Some(Self::Script),
             _ => None,
         }
     }
@@ -37,7 +38,9 @@ impl Program {
         let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
         match self {
             Self::Terraform => has(&["helm_release", "kuberay", "ray-cluster"]),
-            Self::Script | Self::Makefile => has(&["helm", "HELM"]) && has(&["install", "upgrade"]),
+            Self::Script | Self::Makefile => {
+                has(&["helm", "HELM"]) && has(&["install", "upgrade", "template"])
+            }
         }
     }
 

@@ -26,9 +26,11 @@ pub(super) fn releases(
     let mut script =
         Script { file, source, folder, written: HashSet::new(), ray_variables: OnceCell::new() };
     let mut releases = Vec::new();
-    for command in shell::commands(&source.text, is_makefile) {
+    let mut commands = shell::commands(&source.text, is_makefile).into_iter().peekable();
+    while let Some(command) = commands.next() {
         script.folder.follow(&command);
-        match HelmCommand::parse(&command.words) {
+        let next = commands.peek().map_or(&[][..], |next| &next.words);
+        match HelmCommand::parse(&command.words, next) {
             Some(helm) => releases.extend(script.installed(&helm, &command)),
             None => releases.extend(script.handed_on(&command)),
         }
