@@ -41,7 +41,8 @@ impl From<Object> for Site {
 }
 
 impl Site {
-    fn at(&self, path: Key) -> Self {
+    /// Another place in the same object.
+    pub fn at(&self, path: Key) -> Self {
         Self { object: Arc::clone(&self.object), path }
     }
 
@@ -60,10 +61,6 @@ impl Site {
 
     pub fn then(&self, step: Step) -> Self {
         self.at(self.path.then(step))
-    }
-
-    pub fn parent(&self) -> Self {
-        self.at(self.path.parent())
     }
 
     /// A piece of a scalar, where the user writes it in pieces: an image's `tag`. Else the scalar.

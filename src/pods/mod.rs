@@ -21,7 +21,7 @@ pub use demand::Demand;
 pub use objects::Objects;
 pub use provenance::{Provenance, Role};
 pub use ray::pod_name_prefix;
-pub use service::{DEFAULT_PORTS, HeadService};
+pub use service::{DEFAULT_PORTS, HeadService, is_serve_port};
 
 #[derive(Debug)]
 pub struct Prediction {

@@ -13,6 +13,11 @@ pub const DEFAULT_PORTS: [(&str, u32, Option<&str>); 5] = [
     ("metrics", 8080, Some("metrics-export-port")),
 ];
 
+/// Whether a Serve Service takes over the head's port of this name.
+pub fn is_serve_port(name: &str) -> bool {
+    name == "serve" || name.starts_with("serve-")
+}
+
 #[derive(Debug)]
 pub struct HeadService {
     pub r#type: String,

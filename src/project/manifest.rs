@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Release, Stated, repository};
 use crate::catalog::RayKind;
 use crate::finding::Source;
+use crate::finding::wording::nearest;
 use crate::yaml::{self, ErrorKind, Node};
 
 /// A RayCluster, RayJob, RayService or RayCronJob, as it was written.
@@ -20,9 +21,8 @@ const GROUP: &str = "ray.io/";
 
 impl Manifest {
     fn of(object: &Node) -> Option<Self> {
-        let kind = RayKind::from_name(object.find_str("kind")?)?;
-        let is_rays = object.find_str("apiVersion")?.starts_with(GROUP);
-        is_rays.then(|| Self { kind, node: object.clone(), is_found: false })
+        let kind = kind_meant(object.find_str("apiVersion")?, object.find_str("kind")?)?;
+        Some(Self { kind, node: object.clone(), is_found: false })
     }
 
     fn into_release(self, source: &Source) -> Release {
@@ -37,6 +37,18 @@ impl Manifest {
             ..Release::default()
         }
     }
+}
+
+/// Also where one of the two words has a slip, which the kind's schema then reports.
+fn kind_meant(api_version: &str, kind: &str) -> Option<RayKind> {
+    if api_version.starts_with(GROUP) {
+        return RayKind::from_name(kind)
+            .or_else(|| RayKind::from_name(nearest(kind, RayKind::ALL.map(RayKind::name))?));
+    }
+    // Other operators have a RayCluster too, but each in a group with a dot.
+    let is_another_group =
+        api_version.split_once('/').is_some_and(|(group, _)| group.contains('.'));
+    RayKind::from_name(kind).filter(|_| !is_another_group && !api_version.contains(['$', '{']))
 }
 
 /// A release for each Ray object among a file's documents. Other objects are passed over.
@@ -60,7 +72,8 @@ pub fn despite_variables(
 
 /// A quick test of a file's text, true of every file that holds a Ray object.
 pub fn may_be_in(text: &str) -> bool {
-    text.contains(GROUP) && RayKind::ALL.iter().any(|kind| text.contains(kind.name()))
+    text.contains(GROUP)
+        && (RayKind::ALL.iter().any(|kind| text.contains(kind.name())) || is_declared_in(text))
 }
 
 /// Whether text that does not parse leaves no doubt that it holds a Ray object.
@@ -71,6 +84,6 @@ pub fn is_declared_in(text: &str) -> bool {
             .filter_map(|rest| rest.split_whitespace().next())
             .any(|word| is_it(word.trim_matches(['"', '\''])))
     };
-    has("kind:", &|kind| RayKind::from_name(kind).is_some())
+    has("kind:", &|kind| kind_meant(GROUP, kind).is_some())
         && has("apiVersion:", &|version| version.starts_with(GROUP))
 }

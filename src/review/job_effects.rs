@@ -6,6 +6,7 @@ use super::spec_changes::Hashed;
 use super::versions::Versions;
 use crate::finding::Key;
 use crate::finding::wording::all_of;
+use crate::rules;
 use crate::subject::Subject;
 use crate::workload::Workload;
 
@@ -36,6 +37,10 @@ pub(super) fn of_job(
         let text = format!("the RayJob is {state}, and no edit makes it run again");
         return effects.warn(Effect::Ignored, &Key::of("spec"), text, RUN_AGAIN);
     }
+    if state.is_none() && !changes.is_empty() && was_refused(old.0) {
+        let text = "the old RayJob is invalid: if it was applied, it has failed for good";
+        return effects.warn(Effect::Ignored, &Key::of("spec"), text.into(), RUN_AGAIN);
+    }
     if old.1.is_suspended() || new.1.is_suspended() {
         return effects.suspension(old.0, new.0);
     }
@@ -59,6 +64,12 @@ pub(super) fn of_job(
             format!("the running job follows the new {}", all_of(live.iter().map(Versions::name))),
         );
     }
+}
+
+fn was_refused(old: &Subject) -> bool {
+    let findings = rules::examine(old.release).findings;
+    let mut errors = findings.iter().filter(|finding| finding.is_error());
+    errors.any(|error| rules::rayjob::REFUSALS.iter().any(|rule| rule.name == error.rule))
 }
 
 pub(super) fn of_cron_job(effects: &mut Effects, objects: &Versions, new: &Workload) {

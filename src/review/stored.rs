@@ -32,9 +32,9 @@ const IDLE_IF_EMPTY: [&str; 8] = [
 
 /// Switches for which the operator's own update writes `false` as nothing.
 #[rustfmt::skip]
-const IDLE_IF_FALSE: [&str; 8] = [
-    "enableInTreeAutoscaling", "excludeHeadPodFromServeSvc", "hostIPC", "hostNetwork", "hostPID",
-    "readOnly", "shutdownAfterJobFinishes", "suspend",
+const IDLE_IF_FALSE: [&str; 7] = [
+    "excludeHeadPodFromServeSvc", "hostIPC", "hostNetwork", "hostPID", "readOnly",
+    "shutdownAfterJobFinishes", "suspend",
 ];
 
 /// With the CRD's defaults, and without what the server and the operator add. `None` for the
@@ -124,6 +124,8 @@ fn is_idle(name: &str, node: &Node, parent: &Node) -> bool {
         "divisor" | "targetPort" => node.as_str() == Some("0"),
         // A container's. Empty options replace the operator's own resources with none.
         "resources" => node.is_empty() && parent.get("name").is_some(),
+        // A group's is kept, and is in the hash that decides on a new cluster.
+        "suspend" if parent.get("groupName").is_some() => false,
         _ if node.is_map() => node.is_empty() && IDLE_IF_EMPTY.contains(&name),
         _ => node.is_empty() || (node.as_bool() == Some(false) && IDLE_IF_FALSE.contains(&name)),
     }

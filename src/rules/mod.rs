@@ -22,7 +22,7 @@ mod operator;
 mod others_templates;
 mod pod;
 mod policy;
-mod rayjob;
+pub mod rayjob;
 mod rayservice;
 mod refusal;
 mod registry;

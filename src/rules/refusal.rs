@@ -5,7 +5,6 @@ use std::fmt::Display;
 use super::draft::Draft;
 use super::{Drafts, Subject};
 use crate::catalog::Version;
-use crate::finding::Severity;
 use crate::workload::Workload;
 
 impl Drafts {
@@ -31,7 +30,7 @@ impl Drafts {
         cause: impl Display,
         help: impl Into<String>,
     ) -> &mut Draft {
-        if subject.refused_from(since) == Severity::Error {
+        if subject.operator.is_surely_from(since) {
             return self.refusal(subject, cause, help);
         }
         self.warning(

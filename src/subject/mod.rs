@@ -118,8 +118,13 @@ impl<'a> Subject<'a> {
 
     /// The severity of what operators refuse from `since`, and accept before it.
     pub fn refused_from(&self, since: Version) -> Severity {
-        let is_sure = self.operator.version >= since && !self.operator.may_be_older;
-        if is_sure { Severity::Error } else { Severity::Warning }
+        let is_left_alone = self.workload.as_ref().is_some_and(Workload::runs_elsewhere);
+        if is_left_alone { Severity::Warning } else { self.refused_by_crd_from(since) }
+    }
+
+    /// The same for the operator's CRDs, which hold whoever runs the object.
+    pub fn refused_by_crd_from(&self, since: Version) -> Severity {
+        if self.operator.is_surely_from(since) { Severity::Error } else { Severity::Warning }
     }
 }
 

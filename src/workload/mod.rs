@@ -15,7 +15,6 @@ mod template;
 use serde::Deserialize;
 
 use crate::catalog::RayKind;
-use crate::finding::Key;
 use crate::kube::{Metadata, given};
 use crate::object::{Site, View};
 use crate::yaml::Error;
@@ -66,9 +65,7 @@ impl Workload {
             (None, Some(prefix)) => format!("{prefix}{RANDOM}"),
             (name, _) => name.unwrap_or_default().to_owned(),
         };
-        let at =
-            |key: Key| key.steps().iter().fold(site.clone(), |site, step| site.then(step.clone()));
-        let (job, cluster) = (kind.job_key().map(at), at(kind.cluster_key()));
+        let (job, cluster) = (kind.job_key().map(|key| site.at(key)), site.at(kind.cluster_key()));
         let job_name =
             if kind == RayKind::CronJob { format!("{name}-{MINUTES}") } else { name.clone() };
         let cluster_name =
@@ -88,6 +85,10 @@ impl Workload {
             metadata,
             site,
         })
+    }
+
+    pub fn is_alpha(&self) -> bool {
+        self.site.node().and_then(|object| object.find_str("apiVersion")) == Some("ray.io/v1alpha1")
     }
 
     /// The cluster that the operator will make. A RayJob's selector wins over its own spec.

@@ -95,6 +95,11 @@ const INJECTIONS: [Injection; 3] = [
 ];
 
 impl Operator {
+    /// Whether it is known to be this release or a later one.
+    pub fn is_surely_from(&self, release: Version) -> bool {
+        self.version >= release && !self.may_be_older
+    }
+
     /// `None` where workers get no init container from the operator.
     pub fn injection(&self) -> Option<&'static Injection> {
         let injection = INJECTIONS.iter().find(|injection| injection.since <= self.version)?;

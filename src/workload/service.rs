@@ -5,6 +5,7 @@ use std::ops::Deref;
 use serde::Deserialize;
 
 use super::{Gate, Operator};
+use crate::catalog::Version;
 use crate::kube;
 use crate::object::Site;
 use crate::yaml::Error;
@@ -19,7 +20,7 @@ pub struct Service {
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceSpec {
     pub upgrade_strategy: ServiceUpgradeStrategy,
-    pub serve_service: kube::Service,
+    serve_service: kube::Service,
     pub suspend: bool,
 }
 
@@ -58,9 +59,16 @@ impl Deref for Service {
 
 impl Service {
     pub const INCREMENTAL: &str = "NewClusterWithIncrementalUpgrade";
+    pub const INCREMENTAL_SINCE: Version = Version(1, 5, 0);
 
     pub(super) fn read(site: Site) -> Result<Self, Error> {
         Ok(Self { spec: site.read()?, site })
+    }
+
+    /// `None` under an incremental upgrade, which makes Services of its own.
+    pub fn own_serve_service(&self, operator: &Operator) -> Option<&kube::Service> {
+        let is_incremental = matches!(self.upgrade(operator), Some(Upgrade::Incremental { .. }));
+        (!is_incremental).then_some(&self.serve_service)
     }
 
     /// `None` where the operator leaves the running cluster as it is.

@@ -1,3 +1,4 @@
+use crate::rules::object::field_not_in_crd::is_asked_for;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -91,11 +92,12 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             &[&switch],
         );
     }
+    let address = options.child("redisAddress");
     if !set.is_embedded()
         && given(&set.redis_address).is_none()
         && variable("RAY_REDIS_ADDRESS").is_none()
+        && !is_asked_for(subject, &address)
     {
-        let address = options.child("redisAddress");
         let message = "fault tolerance is on without a redisAddress, so the head has nowhere to store its state";
         out.warning(message, format!("set {address} to host:port"))
             .at(&address)

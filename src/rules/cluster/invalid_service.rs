@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
+use crate::kube;
 use crate::kube::names::{DNS_1035_LABEL, DNS_LABEL};
-use crate::pods::HeadService;
+use crate::pods::{HeadService, is_serve_port};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -28,7 +29,25 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
 
     ports(service, &listed, &mut refuse);
     let (own, own_site) = (&cluster.head.head_service, cluster.head.site.child("headService"));
-    let is_reachable = matches!(&*service.r#type, "NodePort" | "LoadBalancer");
+    settings((own, &own_site), (&service.r#type, &service.type_site), &mut refuse);
+    let ports = cluster.head.ray().map_or(&[][..], |ray| &ray.ports);
+    if cluster.has_serve_service()
+        && !ports.is_empty()
+        && !ports.iter().filter_map(|port| given(&port.name)).any(is_serve_port)
+    {
+        let message = "the operator cannot make the Serve Service, and will create no Pod: no port of the head is named serve";
+        out.error(message, "add {name: serve, containerPort: 8000}").at(&listed).given(listed);
+    }
+}
+
+/// What the API server refuses in any Service that a user shapes, apart from its ports. `refuse`
+/// takes the place, a premise, the cause and the help.
+pub fn settings(
+    (own, own_site): (&kube::Service, &Site),
+    (r#type, type_site): (&str, &Site),
+    refuse: &mut impl FnMut(&Site, &Site, String, &str),
+) {
+    let is_reachable = matches!(r#type, "NodePort" | "LoadBalancer");
     if let Some(name) = given(&own.metadata.name).filter(|name| !DNS_LABEL.accepts(name)) {
         let site = own_site.join("metadata.name");
         refuse(
@@ -38,9 +57,9 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             &format!("use {}", DNS_1035_LABEL.rule),
         );
     }
-    if service.r#type == "ExternalName" && given(&own.spec.external_name).is_none() {
+    if r#type == "ExternalName" && given(&own.spec.external_name).is_none() {
         refuse(
-            &service.type_site,
+            type_site,
             &own_site.join("spec.externalName"),
             "it is of type ExternalName and names nothing".into(),
             "write ClusterIP, NodePort or LoadBalancer",
@@ -49,12 +68,12 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     if is_reachable && own.spec.cluster_ip.as_deref() == Some("None") {
         refuse(
             &own_site.join("spec.clusterIP"),
-            &service.type_site,
-            format!("a {} Service cannot be headless", service.r#type),
+            type_site,
+            format!("a {} Service cannot be headless", r#type),
             "remove clusterIP",
         );
     }
-    let is_balanced = service.r#type == "LoadBalancer";
+    let is_balanced = r#type == "LoadBalancer";
     let needing_a_type = [
         (
             "externalTrafficPolicy",
@@ -69,22 +88,13 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         ),
     ];
     for (field, _) in needing_a_type.into_iter().filter(|(_, is_refused)| *is_refused) {
-        let cause = format!("a {} Service cannot have {field}", service.r#type);
+        let cause = format!("a {} Service cannot have {field}", r#type);
         refuse(
             &own_site.child("spec").child(field),
-            &service.type_site,
+            type_site,
             cause,
-            &format!("set {} to LoadBalancer, or remove it", service.type_site),
+            &format!("set {} to LoadBalancer, or remove it", type_site),
         );
-    }
-    let ports = cluster.head.ray().map_or(&[][..], |ray| &ray.ports);
-    let is_serve = |name: &str| name == "serve" || name.starts_with("serve-");
-    if cluster.has_serve_service()
-        && !ports.is_empty()
-        && !ports.iter().filter_map(|port| given(&port.name)).any(is_serve)
-    {
-        let message = "the operator cannot make the Serve Service, and will create no Pod: no port of the head is named serve";
-        out.error(message, "add {name: serve, containerPort: 8000}").at(&listed).given(listed);
     }
 }
 

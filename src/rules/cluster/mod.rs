@@ -5,7 +5,7 @@ mod fault_tolerance;
 mod floor_above_ceiling;
 mod group_name;
 mod head_ports;
-mod invalid_service;
+pub(super) mod invalid_service;
 mod misplaced_metadata;
 mod namespace_not_watched;
 mod no_ceiling;

@@ -1,10 +1,11 @@
 use crate::rules::prelude::*;
+use crate::workload::Scale;
 
 pub const RULE: Rule = Rule {
     name: "replicas-clamped",
     summary: "A group's replicas lie outside its bounds",
     reason: "The operator runs the nearest bound and says nothing, with or without an autoscaler. \
-        `worker` has default bounds.",
+        `worker` has default bounds. It does not refuse a negative `replicas` or `numOfHosts` either.",
     example: Example::of(
         "worker:\n  replicas: 20\n",
         "worker:\n  replicas: 20\n  maxReplicas: 20\n",
@@ -13,6 +14,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
+    cluster.scales().for_each(|(group, scale)| negative(group, scale, out));
     for (group, scale) in cluster.scales().filter(|(_, scale)| scale.min() <= scale.max()) {
         let site = group.site.child("replicas");
         let asked = scale.replicas.and_then(|asked| u32::try_from(asked).ok());
@@ -35,5 +37,18 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
         out.warning(message, format!("set {bound} to {asked}, or replicas to {}", scale.clamped()))
             .at(site)
             .given(bound);
+    }
+}
+
+fn negative(group: &Group, scale: Scale, out: &mut Drafts) {
+    if scale.replicas.is_some_and(i32::is_negative) {
+        let site = group.site.child("replicas");
+        let message = format!("{site} is negative, and the operator will run minReplicas instead");
+        out.warning(message, "write 0 or more").at(site);
+    }
+    if scale.hosts.is_some_and(i32::is_negative) {
+        let site = group.site.child("numOfHosts");
+        let message = format!("group {} will have no Pods: {site} is negative", group.name);
+        out.warning(message, "write 1 or more").at(site);
     }
 }

@@ -116,7 +116,9 @@ fn of_chart(subject: &ChartSubject, out: &mut Drafts) {
 /// `shorten` is the help for a name that is too long.
 fn refusal(subject: &Subject, shorten: &str) -> Option<Refusal> {
     let (name, kind) = (subject.name(), subject.workload.as_ref().map(|workload| workload.kind));
-    if !DNS_1035_LABEL.accepts(name) && !(name.len() > 63 && kind.is_some()) {
+    // A Ray object has a lower limit of its own, which is the one to name.
+    let is_far_too_long = name.len() > 63 && kind.is_some();
+    if !DNS_1035_LABEL.accepts(name) && !is_far_too_long {
         // Old operators mend a leading digit, and newer clusters allow it in a Service's name.
         let severity = match (DNS_LABEL.accepts(name), kind) {
             (false, _) | (true, Some(RayKind::CronJob)) => Severity::Error,

@@ -1,5 +1,5 @@
 use crate::rules::prelude::*;
-use crate::yaml::{self, Node};
+use crate::yaml::{self, ErrorKind, Node};
 
 pub const RULE: Rule = Rule {
     name: "embedded-yaml",
@@ -29,6 +29,9 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
         let Some(flaw) = site.node().and_then(flaw) else { continue };
         let cause = format!("{site} is not a YAML map: {}", flaw.cause);
         let draft = match workload.job {
+            _ if flaw.kind == ErrorKind::OverLimit => {
+                out.error(format!("{site} cannot be read: {}", flaw.cause), "make it smaller")
+            }
             Some(_) => out.refusal(subject, cause, flaw.help),
             None => out.error(format!("this RayService will never serve: {cause}"), flaw.help),
         };

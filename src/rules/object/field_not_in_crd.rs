@@ -35,7 +35,7 @@ const SUCCESSORS: [(&str, &str); 4] = [
 
 fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
     let Some(object) = workload.site.node() else { return };
-    let is_alpha = object.find_str("apiVersion") == Some("ray.io/v1alpha1");
+    let is_alpha = workload.is_alpha();
     let (shape, release) = (workload.kind.shape(), subject.operator.version);
     if let Some(since) = shape.crd().since.filter(|&since| release < since) {
         let message = format!("KubeRay {release} has no {}", workload.kind);
@@ -47,6 +47,26 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
     let may_require_more = is_old && subject.chart().is_none();
     Walk { subject, workload, is_alpha, may_require_more, path: Key::default(), out }
         .node(object, shape);
+}
+
+/// Whether this rule asks for the field where it is absent, so that no other need.
+pub fn is_asked_for(subject: &Subject, site: &Site) -> bool {
+    let Some(workload) = subject.workload.as_ref().filter(|_| subject.chart().is_none()) else {
+        return false;
+    };
+    let field = workload.kind.shape().at(site.path()).filter(|_| site.node().is_none());
+    field.is_some_and(|field| {
+        requirer(field.crd(), subject.operator.version, workload.is_alpha()).is_some()
+    })
+}
+
+/// The CRD that requires a field which the newest lets go.
+fn requirer(crd: &Crd, release: Version, is_alpha: bool) -> Option<String> {
+    match crd.optional_since {
+        _ if is_alpha && crd.v1alpha1 == Some(Alpha::Required) => Some("ray.io/v1alpha1".into()),
+        Some(since) if release < since && crd.is_in(release) => Some(format!("KubeRay {release}")),
+        _ => None,
+    }
 }
 
 fn upgrade_to(release: Version) -> String {
@@ -95,7 +115,7 @@ impl Walk<'_> {
                 let successor = SUCCESSORS.iter().find(|(old, _)| *old == name);
                 let help = successor.map_or("remove it", |(_, help)| help).to_owned();
                 (
-                    self.subject.refused_from(removed),
+                    self.subject.refused_by_crd_from(removed),
                     format!("KubeRay {removed} removed {name}"),
                     help,
                 )
@@ -119,11 +139,8 @@ impl Walk<'_> {
     }
 
     fn absent(&mut self, name: &str, crd: &Crd) {
-        let release = self.subject.operator.version;
-        let requirer = match crd.optional_since {
-            _ if self.is_alpha && crd.v1alpha1 == Some(Alpha::Required) => "ray.io/v1alpha1".into(),
-            Some(since) if release < since && crd.is_in(release) => format!("KubeRay {release}"),
-            _ => return,
+        let Some(requirer) = requirer(crd, self.subject.operator.version, self.is_alpha) else {
+            return;
         };
         let (holder, empty) = (self.site(), if name == "rayStartParams" { ": {}" } else { "" });
         let message = format!("{holder} has no {name}, and {requirer} needs one");
@@ -131,8 +148,7 @@ impl Walk<'_> {
     }
 
     fn site(&self) -> Site {
-        let steps = self.path.steps().iter().cloned();
-        steps.fold(self.workload.site.clone(), |site, step| site.then(step))
+        self.workload.site.at(self.path.clone())
     }
 
     fn capped(&self, severity: Severity) -> Severity {

@@ -3,7 +3,7 @@
 mod auth_options;
 mod embedded_storage;
 mod embedded_yaml;
-mod field_not_in_crd;
+pub(super) mod field_not_in_crd;
 mod gate_off;
 mod group_resources;
 mod group_setting;

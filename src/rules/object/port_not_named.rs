@@ -1,5 +1,6 @@
+use crate::pods::is_serve_port;
 use crate::rules::prelude::*;
-use crate::workload::{Mode, Upgrade};
+use crate::workload::Mode;
 
 pub const RULE: Rule = Rule {
     name: "port-not-named",
@@ -64,15 +65,9 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
         report("dashboard", 8265, cluster.head.site.join("headService.spec.ports"));
     }
     if let Some(service) = &workload.service
-        && !names.any(|name| name == "serve" || name.starts_with("serve-"))
-        && !has_own_ports(service, subject)
+        && !names.any(is_serve_port)
+        && service.own_serve_service(&subject.operator).is_none_or(|own| own.spec.ports.is_empty())
     {
         report("serve", 8000, service.site.join("serveService.spec.ports"));
     }
-}
-
-/// An incremental upgrade makes Services of its own, and passes over `serveService`.
-fn has_own_ports(service: &Service, subject: &Subject) -> bool {
-    !service.serve_service.spec.ports.is_empty()
-        && !matches!(service.upgrade(&subject.operator), Some(Upgrade::Incremental { .. }))
 }

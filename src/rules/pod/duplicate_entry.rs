@@ -45,7 +45,8 @@ fn in_manifest(subject: &Subject, key: &Key, earlier: usize, out: &mut Drafts) {
     }
     let Some(crd) = subject.document.shape.at(&list).map(|shape| shape.crd()) else { return };
     let keys = crd.keys.as_deref().filter(|keys| !keys.is_empty()).map_or("value".into(), all_of);
-    let severity = crd.keys_since.map_or(Severity::Error, |since| subject.refused_from(since));
+    let severity =
+        crd.keys_since.map_or(Severity::Error, |since| subject.refused_by_crd_from(since));
     let message = format!(
         "the API server will refuse this object: {} has the same {keys}",
         list.item(earlier)
@@ -55,7 +56,8 @@ fn in_manifest(subject: &Subject, key: &Key, earlier: usize, out: &mut Drafts) {
 
 fn in_pod(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let is_in_crd = subject.workload.is_some();
-    let by_crd = if is_in_crd { subject.refused_from(KEYED_SINCE) } else { Severity::Warning };
+    let by_crd =
+        if is_in_crd { subject.refused_by_crd_from(KEYED_SINCE) } else { Severity::Warning };
     let mut report = |severity, what: &str, names: Vec<String>, site: &dyn Fn(usize) -> Site| {
         let mut seen = HashMap::new();
         for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {

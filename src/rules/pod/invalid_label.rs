@@ -18,6 +18,10 @@ fn check(subject: &Subject, out: &mut Drafts) {
     let (mut labels, mut annotations) = (Vec::new(), Vec::new());
     let clusters = subject.workload.iter().flat_map(|workload| workload.own_cluster());
     let services = clusters.map(|cluster| cluster.head.site.join("headService.metadata"));
+    let serving = subject.workload.iter().flat_map(|workload| &workload.service);
+    let serving = serving.filter(|service| service.own_serve_service(&subject.operator).is_some());
+    let services =
+        services.chain(serving.map(|service| service.site.join("serveService.metadata")));
     let own = subject.objects.iter().map(|object| object.child("metadata"));
     let groups = &subject.prediction.groups;
     for metadata in own.chain(services).chain(groups.iter().map(|group| group.metadata.clone())) {

@@ -18,6 +18,7 @@ pub const RULE: Rule = Rule {
 const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
+    of_whole_pod(group, out);
     for (container, from) in group.containers_with_own_resources() {
         let limits = from.stated.limits.keys().map(|name| (Side::Limits, name));
         let requests = from.stated.requests.keys().map(|name| (Side::Requests, name));
@@ -49,6 +50,22 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             // Without the feature, the API server drops both fields.
             out.warning(message, format!("add it to {pod_claims}")).at(site).given(pod_claims);
         }
+    }
+}
+
+/// A container's `resources`, indented too little, is a valid field of the Pod. Clusters before
+/// Kubernetes 1.34 drop that field, and later ones refuse a device in it.
+fn of_whole_pod(group: &PodGroup, out: &mut Drafts) {
+    let Some(whole) = &group.pod.resources else { return };
+    let is_shared = |name: &str| matches!(name, "cpu" | "memory") || name.starts_with("hugepages-");
+    let mut names = whole.limits.keys().chain(whole.requests.keys());
+    if let Some(name) = names.find(|name| !is_shared(name)) {
+        let message = format!(
+            "{} will be refused or get no {name}: only a container can ask for it",
+            group.subject()
+        );
+        out.warning(message, "move it to the container's resources")
+            .at(group.spec.child("resources"));
     }
 }
 

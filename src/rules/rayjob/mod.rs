@@ -19,3 +19,7 @@ pub const RULES: &[&Rule] = &[
     &no_entrypoint::RULE,
     &invalid_schedule::RULE,
 ];
+
+/// Those whose errors fail a RayJob for good, rather than hold it up.
+pub const REFUSALS: [&Rule; 4] =
+    [&job_cluster::RULE, &job_setting::RULE, &sidecar_mode::RULE, &deletion_strategy::RULE];

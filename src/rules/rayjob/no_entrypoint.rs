@@ -1,3 +1,4 @@
+use crate::rules::object::field_not_in_crd::is_asked_for;
 use crate::rules::prelude::*;
 use crate::workload::Mode;
 
@@ -10,15 +11,16 @@ pub const RULE: Rule = Rule {
     check: Check::Job(check),
 };
 
-fn check(_: &Subject, job: &Job, out: &mut Drafts) {
+fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
     let submitter = job.submitter.as_ref().and_then(|template| template.pod.main_container());
     let is_needed = match job.mode() {
         Some(Mode::K8sJob) => submitter.is_none_or(|container| container.command.is_empty()),
         Some(Mode::Sidecar | Mode::Http) => true,
         Some(Mode::Interactive) | None => false,
     };
-    if is_needed && job.site.node().is_some() && given(&job.entrypoint).is_none() {
-        let site = job.site.child("entrypoint");
+    let site = job.site.child("entrypoint");
+    let is_missing = job.site.node().is_some() && given(&job.entrypoint).is_none();
+    if is_needed && is_missing && !is_asked_for(subject, &site) {
         out.warning(
             "this job has no entrypoint, so Ray will have nothing to run",
             format!("set {site} to a command"),

@@ -38,7 +38,9 @@ const STEP_CHECKED_SINCE: Version = Version(1, 7, 0);
 
 fn check(subject: &Subject, service: &Service, out: &mut Drafts) {
     let (strategy, operator) = (&service.upgrade_strategy, &subject.operator);
-    if strategy.r#type.as_deref() != Some(Service::INCREMENTAL) || operator.gate(GATE) == Gate::Off
+    if strategy.r#type.as_deref() != Some(Service::INCREMENTAL)
+        || operator.gate(GATE) == Gate::Off
+        || operator.version < Service::INCREMENTAL_SINCE
     {
         return;
     }

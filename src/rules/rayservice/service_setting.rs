@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 const TYPES: [(&str, Version); 3] = [
     ("NewCluster", Version(1, 3, 0)),
-    (Service::INCREMENTAL, Version(1, 5, 0)),
+    (Service::INCREMENTAL, Service::INCREMENTAL_SINCE),
     ("None", Version(1, 3, 0)),
 ];
 const NAME_CHECKED_SINCE: Version = Version(1, 3, 0);
