@@ -29,7 +29,7 @@ const EXTENSIONS: [(&[&str], Language); 12] = [
     (
         &[
             "tpl", "tmpl", "gotmpl", "tftpl", "template", "j2", "jinja", "jinja2", "envsubst",
-            "erb", "in",
+            "erb", "in", "mustache", "liquid", "hbs", "example", "sample",
         ],
         Language::Template,
     ),
@@ -72,6 +72,7 @@ pub fn may_be_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
     text.is_err()
         || mentions::may_be_in(&files::source_of(text).text)
         || is_values()
+        || path.ends_with(CHART_FILE)
         || signature::names_ray(repository.relative(path))
 }
 
@@ -106,6 +107,9 @@ fn accounts_for_objects(release: &Release) -> bool {
 /// A release that is not checked, if the file declares Ray.
 pub fn release(repository: &Repository, path: &Path, text: &Text) -> Option<Release> {
     let (language, source) = (Language::of(path)?, files::source_of(text));
+    if let Some(reason) = local_chart::unseen_dependency(repository, path) {
+        return Some(unchecked(path, reason));
+    }
     let reason = match language {
         Language::Other(_) => foreign(source, language),
         _ if !is_ours(repository, path, text) => None,

@@ -24,7 +24,6 @@ impl HelmCommand {
     /// `None` unless the words run Helm, perhaps through `sudo` or the like, to install a chart.
     /// What `helm template` prints is installed if the `next` command applies it.
     pub fn parse(words: &[Word], next: &[Word]) -> Option<Self> {
-        let prints = |word: &Word| matches!(word.text.trim_start_matches('@'), "echo" | "printf");
         let start = words.iter().take_while(|word| !prints(word)).position(is_helm)?;
         let (flags, mut others) = sort_out(words.get(start + 1..)?);
         let verb = others.iter().position(|word| !is_variable(word))?;
@@ -50,6 +49,14 @@ impl HelmCommand {
     pub fn last<'a>(&'a self, names: &'a [&str]) -> Option<&'a Word> {
         self.all(names).last()
     }
+}
+
+/// `echo`, or a script's own function such as `log_info`.
+fn prints(word: &Word) -> bool {
+    const VERBS: [&str; 9] =
+        ["echo", "printf", "print", "log", "info", "warn", "error", "die", "say"];
+    let parts: Vec<_> = word.text.trim_start_matches('@').split('_').collect();
+    parts.iter().any(|part| VERBS.contains(part)) && !parts.contains(&"run")
 }
 
 /// `helm`, `./bin/helm`, `microk8s.helm3` or `$(HELM)`.

@@ -4,7 +4,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::mentions_ray;
 use crate::catalog::{Chart, Version};
+use crate::files::paths;
 use crate::finding::Key;
 use crate::project::chart_folder::{ChartFolder, Dependency};
 use crate::project::layer::Switch;
@@ -69,6 +71,26 @@ fn of_namesake(repository: &Repository, chart: &ChartFolder) -> Option<Release> 
     );
     let release = with_own_files(repository, chart, release);
     Some(Release { standing: Standing::Unchecked(reason), needs_listing: true, ..release })
+}
+
+/// For a `Chart.yaml` that depends on a packed or remote chart with Ray in its name.
+pub fn unseen_dependency(repository: &Repository, path: &Path) -> Option<Error> {
+    // These make no Ray object.
+    const KUBERAYS_OTHERS: [&str; 2] = ["kuberay-apiserver", "kuberay-crds"];
+    let folder = path.ends_with(CHART_FILE).then(|| paths::folder_of(path))?;
+    let chart = repository.chart_folder(folder)?;
+    let unseen = chart.dependencies.iter().find(|dependency| {
+        let name = dependency.name();
+        dependency.folder().is_none()
+            && dependency.upstream().is_none()
+            && mentions_ray(name)
+            && !KUBERAYS_OTHERS.contains(&name)
+    })?;
+    Some(Error::syntax(
+        format!("raychart cannot see the templates of the chart {}", unseen.name()),
+        "unpack it into charts, or pipe what helm template prints to raychart check -",
+        unseen.entry.get("name")?.origin.clone(),
+    ))
 }
 
 fn of_dependencies(repository: &Repository, chart: &ChartFolder) -> Vec<Release> {
