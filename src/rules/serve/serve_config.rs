@@ -1,3 +1,4 @@
+use crate::grammar::ray_version;
 use crate::ray::serve::Config;
 use crate::rules::prelude::*;
 
@@ -32,12 +33,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    if let Some(text) = super::config(subject) {
-        text.report(
-            Config(&text.node).faults(cluster.head.ray_version()),
-            "Serve",
-            "this config",
-            out,
-        );
+    let Some(text) = super::config(subject) else { return };
+    let (config, of_image) = (Config(&text.node), cluster.head.ray_version());
+    let mut faults = config.faults(of_image);
+    // rayVersion proves nothing, but it is reason enough not to doubt a key of that release.
+    let stated = cluster.ray_version.as_deref().and_then(ray_version::generic);
+    if of_image.is_none() && stated.is_some() {
+        let in_stated = config.faults(stated);
+        faults.retain(|fault| in_stated.iter().any(|it| it.place.span() == fault.place.span()));
     }
+    text.report(faults, "Serve", "this config", out);
 }
