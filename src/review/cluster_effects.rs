@@ -39,7 +39,8 @@ pub(super) fn add(effects: &mut Effects, objects: &Versions, old: Side, new: Sid
             return effects.add(Effect::Recreated, text.into());
         }
         if !old.1.recreates_pods() {
-            let text = "only if an earlier change is still pending: switching Recreate on applies it at once";
+            let text =
+                "only if an earlier change is still pending, which Recreate then applies at once";
             effects.add(Effect::Recreated, text.into());
         }
     }

@@ -72,3 +72,8 @@ fn ray() {
 fn kinds() {
     run_folder("kinds");
 }
+
+#[test]
+fn messages() {
+    run_folder("messages");
+}

@@ -134,6 +134,8 @@ fn what_a_template_spells_out_is_found_in_the_template() {
     let (project, _) = case(CHART);
     edit(&project, "chart/templates/cluster.yaml", "memory: 4Gi", "memory: 8Gi");
     assert_eq!(check(&project), ["warning request-above-limit chart/templates/cluster.yaml:16"]);
+    let report = project.run("check").out;
+    assert!(report.contains("not an error, since nothing says that this is deployed as it is"));
 }
 
 #[test]
@@ -142,7 +144,9 @@ fn a_blank_in_a_chart_that_nothing_deploys_is_no_fault() {
     let (project, _) = case(CHART);
     edit(&project, "chart/values.yaml", "cpu: 1", "cpu: ''\n  tag: ''");
     edit(&project, "chart/templates/cluster.yaml", "ray:2.52.0", "ray:{{ .Values.head.tag }}-gpu");
-    project.run("check --strict").success();
+    let report = project.run("check --strict").success().out;
+    assert!(report.contains("the chart's values leave 2 fields of this object empty"), "{report}");
+    assert!(report.contains("list the chart in raychart.yaml, with the values that deploy it"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn check(release: &Release, out: &mut Drafts) {
                 let (key, is_merged) =
                     (key.child(&entry.name), winner.range().start < lost.range().start);
                 let (how, help) = if is_merged {
-                    ("a << below it merges in", "move the << line above this key")
+                    ("a << below it merges in the one on", "move the << line above this key")
                 } else {
                     ("it is written again on", "merge the two into one")
                 };

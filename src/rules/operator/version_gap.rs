@@ -29,7 +29,7 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
         let outcome = if image < chart.version {
             "it may exit on flags and gates that it does not know"
         } else {
-            "it may lack its CRDs and permissions"
+            "the chart may lack CRDs and permissions that the image needs"
         };
         let help = match release.version {
             None => {

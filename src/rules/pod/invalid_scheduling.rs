@@ -42,8 +42,10 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
         );
     }
     for (index, claim) in items(&pod.resource_claims).enumerate() {
+        // Kubernetes had these two under `source` until 1.31, and so have the older CRDs.
+        let source = claim.get("source").unwrap_or(claim);
         let is_ambiguous =
-            claim["resourceClaimName"].is_null() == claim["resourceClaimTemplateName"].is_null();
+            source["resourceClaimName"].is_null() == source["resourceClaimTemplateName"].is_null();
         let fault = (
             "a claim needs exactly one source",
             "set resourceClaimName or resourceClaimTemplateName",
@@ -112,10 +114,10 @@ fn expression_fault(expression: &Value, site: &Site) -> Option<Fault> {
         }
         ("Gt" | "Lt", 0 | 2..) => ("Gt and Lt take exactly one value", "give it one"),
         _ if !QUALIFIED.accepts(expression["key"].as_str()?) => {
-            ("an affinity's key cannot be a label's", "write the label's name alone")
+            ("an affinity's key is not a valid label name", "write the label's name alone")
         }
         _ if has_labels && !values.iter().all(|value| LABEL_VALUE.accepts(value)) => (
-            "an affinity's value cannot be a label's",
+            "an affinity's value is not a valid label value",
             "write it as the label has it, without spaces",
         ),
         _ => return None,

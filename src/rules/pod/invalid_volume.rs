@@ -29,7 +29,13 @@ fn leaves_its_folder(path: &str) -> bool {
     path.starts_with('/') || path.split('/').any(|part| part == "..")
 }
 
-fn path_faults(volume: &Volume, site: &Site) -> Vec<(Site, &'static str)> {
+struct BadPath {
+    site: Site,
+    cause: &'static str,
+    help: &'static str,
+}
+
+fn bad_paths(volume: &Volume, site: &Site) -> Vec<BadPath> {
     let mut faults = Vec::new();
     for (kind, source) in &volume.0 {
         if kind == "nfs"
@@ -37,16 +43,21 @@ fn path_faults(volume: &Volume, site: &Site) -> Vec<(Site, &'static str)> {
                 .as_str()
                 .is_some_and(|path| !path.is_empty() && !path.starts_with('/'))
         {
-            faults.push((site.join("nfs.path"), "the export's path must be absolute"));
+            faults.push(BadPath {
+                site: site.join("nfs.path"),
+                cause: "the export's path must be absolute",
+                help: "start it with a slash",
+            });
         }
         let items = source["items"].as_array().into_iter().flatten().enumerate();
         for (index, _) in
             items.filter(|(_, item)| item["path"].as_str().is_some_and(leaves_its_folder))
         {
-            faults.push((
-                site.child(kind).child("items").item(index).child("path"),
-                "an item's path must stay inside it",
-            ));
+            faults.push(BadPath {
+                site: site.child(kind).child("items").item(index).child("path"),
+                cause: "an item's path must stay inside it",
+                help: "write a relative path, without ..",
+            });
         }
     }
     faults
@@ -71,12 +82,8 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 .at(&site)
                 .given(&site);
         }
-        for (site, cause) in path_faults(volume, &site) {
-            out.error(
-                group.refused(format_args!("in volume {name}, {cause}")),
-                "add or remove its first slash, and any ..",
-            )
-            .at(site);
+        for BadPath { site, cause, help } in bad_paths(volume, &site) {
+            out.error(group.refused(format_args!("in volume {name}, {cause}")), help).at(site);
         }
         for (source, field) in TARGETS {
             if volume

@@ -81,12 +81,20 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             (&security.seccomp_profile, key_of(own.seccomp_profile.is_some(), "seccompProfile")),
             (&own.app_armor_profile, key_of(true, "appArmorProfile")),
         ];
-        for (_, site) in profiles.iter().filter(|(profile, _)| {
-            profile.iter().any(|p| (p.r#type == "Localhost") != p.localhost_profile.is_some())
-        }) {
-            let message = group
-                .refused("a profile has a localhostProfile exactly when its type is Localhost");
-            out.error(message, "set both or neither")
+        for (profile, site) in profiles {
+            let Some(profile) = profile else { continue };
+            let (cause, help) = match (profile.r#type == "Localhost", &profile.localhost_profile) {
+                (true, None) => (
+                    "a profile of type Localhost names no file",
+                    "set localhostProfile, or write RuntimeDefault",
+                ),
+                (false, Some(_)) => (
+                    "only a profile of type Localhost can name a file",
+                    "write Localhost, or remove localhostProfile",
+                ),
+                _ => continue,
+            };
+            out.error(group.refused(cause), help)
                 .at(site.child("type"))
                 .given(site.child("localhostProfile"));
         }

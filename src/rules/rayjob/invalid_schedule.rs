@@ -28,7 +28,7 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
     let Some(cron) = &workload.cron else { return };
     if let Some(name) = given(&cron.time_zone).filter(|name| !zone::exists(name)) {
         let help = zone::meant(name).unwrap_or("an IANA name, such as Europe/Paris or UTC");
-        out.refusal(subject, format!("there is no time zone {name}"), format!("write {help}"))
+        out.refusal(subject, format!("there is no time zone \"{name}\""), format!("write {help}"))
             .at(cron.site.child("timeZone"));
     }
     let (Some(mut text), site) = (cron.schedule.as_deref(), cron.site.child("schedule")) else {
