@@ -67,7 +67,14 @@ impl Check {
             return comparison.verify().and(verdict);
         }
         if !self.changed {
-            return self.check(files, &Scope::all(files, &self.paths), console);
+            let is_one_release = self.flags.only.is_some()
+                || (self.paths.is_empty() && !self.flags.values.layers.is_empty());
+            let scopes = if is_one_release {
+                Scope::all(files, &self.paths)
+            } else {
+                Scope::with_nested(files, &self.paths)?
+            };
+            return self.check(files, &scopes, console);
         }
         self.paths = self.paths.iter().map(|path| files.absolute(path)).collect();
         // pre-commit does not pass a hook the files that a commit deletes.
@@ -157,7 +164,7 @@ impl Check {
                 .concat(),
         };
         let mut seen = HashSet::new();
-        releases.retain(|release| seen.insert(release.id.clone()));
+        releases.retain(|release| !scope.hands_on(release) && seen.insert(release.id.clone()));
         let mut releases = select::leading_to(releases, self.flags.only.as_deref())?;
         releases.iter_mut().for_each(|release| release.apply(&overrides));
         releases.retain(|release| !release.is_off());

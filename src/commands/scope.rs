@@ -1,11 +1,11 @@
 //! Gives each path of a `check` to its nearest project file.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::failure::Result;
 use crate::files::{Files, paths};
-use crate::project::{Config, Release, Workspace};
+use crate::project::{Config, FILE_NAME, Release, Workspace};
 use crate::subject;
 
 /// The paths that one project answers for.
@@ -13,9 +13,15 @@ pub struct Scope {
     /// Where the search for its project file starts.
     pub folder: PathBuf,
     pub paths: Vec<PathBuf>,
+    /// The projects below its paths, which answer for their own files.
+    nested: Vec<PathBuf>,
 }
 
 impl Scope {
+    fn new(folder: PathBuf, paths: Vec<PathBuf>) -> Self {
+        Self { folder, paths, nested: Vec::new() }
+    }
+
     /// A path under no project file belongs with the working folder.
     pub fn all(files: &dyn Files, typed: &[PathBuf]) -> Vec<Self> {
         let mut homes = Homes::of(files);
@@ -28,14 +34,39 @@ impl Scope {
         if typed.is_empty() {
             by_folder.insert(homes.otherwise, Vec::new());
         }
-        by_folder.into_iter().map(|(folder, paths)| Self { folder, paths }).collect()
+        by_folder.into_iter().map(|(folder, paths)| Self::new(folder, paths)).collect()
+    }
+
+    /// As `all`, and each project below a folder that is given.
+    pub fn with_nested(files: &dyn Files, typed: &[PathBuf]) -> Result<Vec<Self>> {
+        let mut scopes = Self::all(files, typed);
+        for scope in &mut scopes {
+            let mut folders: Vec<_> = scope.paths.iter().map(|path| files.absolute(path)).collect();
+            folders.extend(typed.is_empty().then(|| files.working_folder().to_owned()));
+            folders.retain(|folder| files.is_folder(folder));
+            scope.nested = projects_below(files, &scope.folder, &folders)?;
+        }
+        let nested: Vec<_> = scopes.iter().flat_map(|scope| scope.nested.clone()).collect();
+        for home in &nested {
+            scopes.retain(|scope| scope.folder != *home);
+            let below = nested.iter().filter(|other| *other != home && other.starts_with(home));
+            let nested = below.cloned().collect();
+            scopes.push(Self { folder: home.clone(), paths: vec![home.clone()], nested });
+        }
+        Ok(scopes)
+    }
+
+    /// Whether a nested project answers for a release that this one came upon.
+    pub fn hands_on(&self, release: &Release) -> bool {
+        let is_nested = |file: &PathBuf| self.nested.iter().any(|home| file.starts_with(home));
+        !release.is_listed && release.file().is_some_and(is_nested)
     }
 
     /// As `all`, but always with the working folder's project, whose releases may read any file.
     pub fn of_changed(files: &dyn Files, typed: &[PathBuf]) -> Vec<Self> {
         let (mut scopes, folder) = (Self::all(files, typed), Homes::of(files).otherwise);
         if scopes.iter().all(|scope| scope.folder != folder) {
-            scopes.insert(0, Self { folder, paths: Vec::new() });
+            scopes.insert(0, Self::new(folder, Vec::new()));
         }
         scopes
     }
@@ -62,6 +93,23 @@ impl Scope {
         });
         Ok(releases)
     }
+}
+
+/// The folders of the project files within `folders`, but for `home` and those that are excluded.
+pub fn projects_below(files: &dyn Files, home: &Path, folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let found = folders.iter().flat_map(|folder| files.walk(folder));
+    let found = found.filter(|path| Config::is_at(files, path));
+    // In this order a project comes before those that it may exclude.
+    let found: BTreeSet<_> = found.map(|path| paths::folder_of(&path).to_owned()).collect();
+    let mut configs = Vec::from_iter(Config::find(files, home)?);
+    let mut homes = Vec::new();
+    for folder in found.into_iter().filter(|folder| folder != home) {
+        if !configs.iter().any(|outer| outer.excludes(&folder.join(FILE_NAME))) {
+            configs.extend(Config::find(files, &folder)?);
+            homes.push(folder);
+        }
+    }
+    Ok(homes)
 }
 
 /// The folder of the nearest project file, remembered for each folder.

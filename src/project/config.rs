@@ -91,6 +91,12 @@ impl Config {
         Self::home(files, start).map(|home| Self::read(files, home.join(FILE_NAME))).transpose()
     }
 
+    /// Whether a file that was come upon is a project file, and not values under the same name.
+    pub fn is_at(files: &dyn Files, path: &Path) -> bool {
+        let has_format = |text| crate::files::source_of(&text).text.contains("formatVersion");
+        paths::file_name(path) == FILE_NAME && files.text(path).is_ok_and(has_format)
+    }
+
     fn read(files: &dyn Files, path: PathBuf) -> Result<Self> {
         let text = files.text(&path)?;
         let start = crate::finding::Origin::Written(crate::files::source_of(&text).span(0..0));

@@ -1,5 +1,6 @@
 //! The output formats, a file for each.
 
+mod changed_lines;
 mod coverage;
 pub mod github;
 pub mod gitlab;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Ink, Palette, human};
+use super::{Ink, Palette, changed_lines, human};
 use crate::finding::Finding;
 use crate::finding::wording::{abridged, aligned, counted, printable};
 use crate::review::{Change, Effect, Fields, Review, Status, size};
@@ -144,13 +144,14 @@ fn field_lines(fields: &Fields) -> Vec<String> {
 
 pub(super) fn field_blocks(fields: &Fields) -> Vec<Block<'_>> {
     const LONGEST: usize = 300;
+    let signed = |(sign, line): (char, &str)| format!("{sign}   {}", abridged(line, LONGEST));
     let shown = |sign: char, value: &Value| -> Vec<String> {
         let text = if emit::flow(value).len() > LONGEST / 4 {
             emit::block(value)
         } else {
             emit::flow(value)
         };
-        text.lines().map(|line| format!("{sign}   {}", abridged(line, LONGEST))).collect()
+        text.lines().map(|line| signed((sign, line))).collect()
     };
     let block = |object, lines: Vec<String>| Block {
         object,
@@ -165,8 +166,17 @@ pub(super) fn field_blocks(fields: &Fields) -> Vec<Block<'_>> {
             return block("", vec![format!("{sign} {}", change.object)]);
         }
         let mut lines = vec![format!("  {}", abridged(&change.path, LONGEST))];
-        lines.extend(change.before.iter().flat_map(|value| shown('-', value)));
-        lines.extend(change.after.iter().flat_map(|value| shown('+', value)));
+        match (&change.before, &change.after) {
+            (Some(Value::String(old)), Some(Value::String(new)))
+                if old.contains('\n') && new.contains('\n') && old != new =>
+            {
+                lines.extend(changed_lines::between(old, new).into_iter().map(signed));
+            }
+            (before, after) => {
+                lines.extend(before.iter().flat_map(|value| shown('-', value)));
+                lines.extend(after.iter().flat_map(|value| shown('+', value)));
+            }
+        }
         block(&change.object, lines)
     });
     labels.chain(changes).collect()

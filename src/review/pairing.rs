@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use serde_json::json;
 
 use super::Status;
+use super::versions::is_same;
 use crate::files::paths;
 use crate::project::Release;
 use crate::values;
+use crate::yaml::Node;
 
 pub struct Pair {
     pub old: Option<Release>,
@@ -71,13 +73,48 @@ pub fn pair(old: Vec<Release>, new: Vec<Release>, id: fn(&Release) -> &str) -> V
             unique(unmatched.iter().filter_map(|(id, old)| Some((shared(old)?, id.clone()))));
         for (id, heir) in heirs.into_iter().filter_map(|(key, heir)| Some((gone.get(&key)?, heir)))
         {
-            (heir.old, heir.is_renamed) = (unmatched.remove(id), true);
+            if unmatched.get(id).zip(heir.new.as_ref()).is_some_and(|(old, new)| may_be(old, new)) {
+                (heir.old, heir.is_renamed) = (unmatched.remove(id), true);
+            }
         }
     }
     let mut gone: Vec<_> = unmatched.into_values().collect();
     gone.sort_by(|a, b| a.id.cmp(&b.id));
     pairs.extend(gone.into_iter().map(|old| Pair { old: Some(old), new: None, is_renamed: false }));
     pairs
+}
+
+/// All values that state no name seem to make one object. Two such files are one release only if
+/// the new one keeps half of the old one's settings, or changes its only one.
+fn may_be(old: &Release, new: &Release) -> bool {
+    if has_name(old) || has_name(new) || old.inputs == new.inputs {
+        return true;
+    }
+    let [old, new] = [old, new].map(|release| release.values(&release.layers));
+    let mut settings = Vec::new();
+    each_setting(&old, Some(&new), &mut settings);
+    let kept = settings.iter().filter(|(old, new)| new.is_some_and(|new| is_same(old, new)));
+    2 * kept.count() >= settings.len() || matches!(settings[..], [(_, Some(_))])
+}
+
+fn has_name(release: &Release) -> bool {
+    let values = release.values(&release.layers);
+    let states = |key| values.find_str(key).is_some_and(|name| !name.is_empty());
+    release.manifest.is_some() || release.stated_name.is_some() || states("fullnameOverride")
+}
+
+/// Each scalar and list of `old`, with what `new` has under the same key.
+fn each_setting<'a>(
+    old: &'a Node,
+    new: Option<&'a Node>,
+    settings: &mut Vec<(&'a Node, Option<&'a Node>)>,
+) {
+    if !old.is_map() {
+        settings.push((old, new));
+    }
+    for entry in old.entries() {
+        each_setting(&entry.node, new.and_then(|new| new.get(&entry.name)), settings);
+    }
 }
 
 /// Without the keys that come more than once.

@@ -108,6 +108,38 @@ fn a_renamed_and_edited_file_is_the_release_that_makes_the_same_object() {
 
 #[test]
 #[ignore = "needs git"]
+fn values_without_a_name_are_renamed_only_if_they_are_alike() {
+    let team = committed(&[("prod.yaml", &values(3))]);
+    team.shell("rm prod.yaml").success();
+    team.write("other.yaml", values(4));
+    assert_eq!(changes(&team, "HEAD"), ["other.yaml renamed"]);
+    team.write("other.yaml", "worker: {groupName: gpu, replicas: 1}\n");
+    assert_eq!(changes(&team, "HEAD"), ["other.yaml added", "prod.yaml removed"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_change_to_a_nested_project_is_named() {
+    let team = committed(&[
+        ("raychart.yaml", "formatVersion: 1\n"),
+        ("ml/raychart.yaml", "formatVersion: 1\nreleases: {prod: {values: [ray.yaml]}}\n"),
+        ("ml/ray.yaml", &values(1)),
+    ]);
+    team.write("ml/README.md", "No release reads this.\n");
+    team.run("diff --base HEAD --strict").success();
+    for change in ["echo 'head: {}' >>ml/ray.yaml", "rm -r ml"] {
+        team.shell(change).success();
+        let run = team.run("diff --base HEAD --strict");
+        assert!(run.code == 1 && run.out.contains("ml is a project of its own"), "{run:?}");
+    }
+    team.shell("git checkout -q . && echo 'exclude: [ml/]' >>raychart.yaml").success();
+    team.commit_all();
+    team.write("ml/ray.yaml", values(2));
+    team.run("diff --base HEAD --strict").success();
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_values_source_is_read_at_its_revision() {
     let application = |revision: &str| {
         format!(

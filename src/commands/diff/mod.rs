@@ -1,5 +1,6 @@
 //! `diff`.
 
+mod nested;
 mod referenced;
 mod unread;
 
@@ -9,6 +10,7 @@ use clap::{Args, ValueEnum};
 
 use super::flags::ReleaseFlags;
 use super::{Console, Verdict, select};
+use crate::catalog::Version;
 use crate::failure::{Failure, Result};
 use crate::files::{Comparison, Files, Overlay, write};
 use crate::finding::Finding;
@@ -143,12 +145,14 @@ impl Diff {
         let [old, new] = [old, new].map(|side| self.finished(&workspace, side, overrides));
         let is_single = old.len() == 1 && new.len() == 1;
         let pairs = self.paired(old, new, if is_single { |_| "" } else { Release::short_id })?;
-        // A version in a flag may be a slip, where one in a file is what will be deployed.
-        let has_flag = |release: &&Release| {
-            let span = release.version.as_ref().and_then(|version| version.origin.span());
-            span.is_some_and(|span| span.source.is_flag)
+        // A flag that holds no version at all is a slip, and has no nearest release.
+        let is_slip = |release: &&Release| {
+            release.version.as_ref().is_some_and(|version| {
+                version.origin.span().is_some_and(|span| span.source.is_flag)
+                    && Version::roughly(&version.text).is_none()
+            })
         };
-        pairs.iter().flat_map(Pair::sides).filter(has_flag).try_for_each(select::require_known)?;
+        pairs.iter().flat_map(Pair::sides).filter(is_slip).try_for_each(select::require_known)?;
         Ok(pairs)
     }
 
@@ -179,6 +183,10 @@ impl Diff {
         referenced::read(comparison, &mut pairs);
         let earlier = Workspace::open(&revision).ok().and_then(|past| past.config);
         let hidden = review::hidden::by_project(earlier.as_ref(), workspace, &mut pairs);
+        if self.flags.only.is_none() {
+            let nested = nested::passed_over(comparison, &workspace.root)?;
+            pairs.extend(review::pair(Vec::new(), nested, |release| &release.id));
+        }
         Ok(Sides { pairs, settings: Settings::of(workspace.config.as_ref())?, hidden })
     }
 

@@ -85,7 +85,7 @@ fn size_rows(review: &Review) -> Vec<String> {
     lines
 }
 
-/// No line can close the fence, since each starts with a sign or is a path after two spaces.
+/// No line can close the fence, since each starts with a sign or four spaces, or is a path.
 fn field_lines(review: &Review) -> Vec<String> {
     let blocks = review.changes.iter().flat_map(|change| {
         let blocks = field_blocks(&change.fields).into_iter();

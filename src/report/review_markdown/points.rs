@@ -113,7 +113,16 @@ pub fn of(review: &Review) -> Vec<Point> {
         all.iter_mut().for_each(|(_, instance)| instance.release = None);
     }
     all.sort_by_key(|(statement, _)| statement.rank);
-    grouped(all).into_iter().map(|(statement, instances)| point(statement, &instances)).collect()
+    let mut last_help = None;
+    let point = |(mut statement, instances): (Statement, Vec<_>)| {
+        // Advice that a run of points shares stands once.
+        let help = Some((statement.rank, statement.help.clone()));
+        if std::mem::replace(&mut last_help, help.clone()) == help {
+            statement.help = None;
+        }
+        point(statement, &instances)
+    };
+    grouped(all).into_iter().map(point).collect()
 }
 
 /// They fail the run too, so the verdict cannot be good.
