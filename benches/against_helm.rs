@@ -5,6 +5,8 @@
 //! CHARTS holds KubeRay's `ray-cluster` and `kuberay-operator` folders. It needs `helm` and GNU
 //! `time` on PATH.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how the benchmark fails")]
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};

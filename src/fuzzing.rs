@@ -62,11 +62,11 @@ fn run(files: &dyn Files, arguments: &[&str]) -> (u8, String) {
     let mut console = Console::default();
     let code =
         commands::run(["raychart"].iter().chain(arguments).map(Into::into), files, &mut console);
-    assert!(
-        !console.err.contains("built-in template") && !console.err.contains("cannot read back"),
-        "{}",
-        console.err
-    );
+    // An excerpt may echo these words from the input; a failure has them in its headline.
+    let mut failures = console.err.lines().filter(|line| line.starts_with("error: "));
+    let is_ours =
+        |line: &str| line.contains("built-in template") || line.contains("cannot read back");
+    assert!(!failures.any(is_ours), "{}", console.err);
     (code, console.out)
 }
 
@@ -86,7 +86,8 @@ pub fn yaml(data: &[u8]) {
 pub fn set(data: &[u8]) {
     let Some((kind, argument)) = data.split_first() else { return };
     let argument = String::from_utf8_lossy(argument);
-    let kinds = [set::Kind::Typed, set::Kind::Text, set::Kind::Json, set::Kind::Literal];
+    let kinds =
+        [set::SetFlag::Typed, set::SetFlag::Text, set::SetFlag::Json, set::SetFlag::Literal];
     let flag = format!("{}={argument}", kinds[usize::from(kind % 4)].flag());
     run(&project("values.yaml", b""), &["render", "--no-check", "-o", "json", &flag]);
 }

@@ -4,6 +4,8 @@
 //!
 //! FOLDER holds `ray-cluster` and `kuberay-operator` of the newest release.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod support;
 
 use serde_json::Value;

@@ -9,7 +9,7 @@ use super::{Chart, Crd, RayKind};
 use crate::finding::{Key, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueType {
     Map,
     List,
     Text,
@@ -137,16 +137,16 @@ impl Shape {
         Self { listed, own }
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> ValueType {
         match (self.own.format, self.own.r#type) {
-            (Some("quantity"), _) => Kind::Quantity,
-            (Some("int-or-string"), _) => Kind::IntOrText,
-            (_, Some("object")) => Kind::Map,
-            (_, Some("array")) => Kind::List,
-            (_, Some("boolean")) => Kind::Bool,
-            (_, Some("integer")) => Kind::Integer,
-            (_, Some("number")) => Kind::Number,
-            _ => Kind::Text,
+            (Some("quantity"), _) => ValueType::Quantity,
+            (Some("int-or-string"), _) => ValueType::IntOrText,
+            (_, Some("object")) => ValueType::Map,
+            (_, Some("array")) => ValueType::List,
+            (_, Some("boolean")) => ValueType::Bool,
+            (_, Some("integer")) => ValueType::Integer,
+            (_, Some("number")) => ValueType::Number,
+            _ => ValueType::Text,
         }
     }
 

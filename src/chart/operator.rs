@@ -8,12 +8,12 @@ use super::traced::Traced;
 use crate::catalog::Trait;
 use crate::catalog::permissions::{Condition, Grant, PERMISSIONS};
 use crate::finding::Key;
-use crate::kube::given;
+use crate::kube::non_empty;
 use crate::object::KeyMap;
 use crate::values::{OperatorValues, Resolved};
 
 pub(super) fn plan(resolved: &Resolved, values: &OperatorValues) -> Vec<Planned> {
-    let chart = Chart { resolved, values, shared: shared_context(resolved, values) };
+    let chart = OperatorChart { resolved, values, shared: shared_context(resolved, values) };
     let single = |template: &'static str, is_on: bool| {
         is_on.then(|| chart.object(template, template, context! {}))
     };
@@ -32,13 +32,13 @@ pub(super) fn plan(resolved: &Resolved, values: &OperatorValues) -> Vec<Planned>
     objects
 }
 
-struct Chart<'a> {
+struct OperatorChart<'a> {
     resolved: &'a Resolved,
     values: &'a OperatorValues,
     shared: Value,
 }
 
-impl Chart<'_> {
+impl OperatorChart<'_> {
     fn object(&self, upstream: &str, template: &'static str, own: Value) -> Planned {
         Planned {
             upstream: upstream.into(),
@@ -118,7 +118,7 @@ impl Chart<'_> {
         };
         let uses = |name| {
             scheduler.enabled
-                || (self.resolved.chart.has(by_name) && given(&scheduler.name) == Some(name))
+                || (self.resolved.chart.has(by_name) && non_empty(&scheduler.name) == Some(name))
         };
         let conditions = [
             (Condition::ClusterWide, is_cluster_wide),
@@ -156,7 +156,7 @@ fn shared_context(resolved: &Resolved, values: &OperatorValues) -> Value {
         account_in_use => Traced::from_key(values.service_account_in_use(resolved), Key::of("serviceAccount.name")),
         container_name => &identity.chart,
         image => Traced::from_key(values.image.reference(), Key::of("image")),
-        command => given(&values.operator_command).unwrap_or("/manager"),
+        command => non_empty(&values.operator_command).unwrap_or("/manager"),
         args => fixed(arguments(resolved, values, flags)),
         settings => fixed(fields),
         logs_to_file => values.log_file().is_some(),
@@ -181,11 +181,11 @@ fn settings(resolved: &Resolved, values: &OperatorValues) -> Vec<Setting> {
             "enableBatchScheduler",
             json!(scheduler.enabled.then_some(true)),
         ),
-        ("--batch-scheduler=", "batchScheduler", json!(given(&scheduler.name))),
-        ("--watch-namespace", "watchNamespace", json!(given(&watched))),
+        ("--batch-scheduler=", "batchScheduler", json!(non_empty(&scheduler.name))),
+        ("--watch-namespace", "watchNamespace", json!(non_empty(&watched))),
         ("--log-file-path", "logFile", json!(values.log_file())),
-        ("--log-stdout-encoder", "logStdoutEncoder", json!(given(&logging.stdout_encoder))),
-        ("--log-file-encoder", "logFileEncoder", json!(given(&logging.file_encoder))),
+        ("--log-stdout-encoder", "logStdoutEncoder", json!(non_empty(&logging.stdout_encoder))),
+        ("--log-file-encoder", "logFileEncoder", json!(non_empty(&logging.file_encoder))),
         ("--use-kubernetes-proxy=", "useKubernetesProxy", json!(values.use_kubernetes_proxy)),
         (
             "--enable-leader-election=",

@@ -8,7 +8,7 @@ use clap::Args;
 use crate::catalog::{Chart, Version};
 use crate::failure::{Failure, Result};
 use crate::files::Files;
-use crate::project::set::{self, Assignment, Kind};
+use crate::project::set::{self, Assignment, SetFlag};
 use crate::project::{Deployer, Layer, Overrides, PolicyFile, Stated, Workspace};
 use crate::yaml::{self, Node};
 
@@ -120,7 +120,7 @@ impl ReleaseFlags {
         }
         for (kind, argument) in values.assignments() {
             let mut assignments = set::parse_flag(kind, argument)?;
-            if kind == Kind::File {
+            if kind == SetFlag::File {
                 assignments.iter_mut().try_for_each(|assignment| read_value(files, assignment))?;
             }
             overrides.layers.push(Layer::Set(assignments));
@@ -136,13 +136,13 @@ impl ReleaseFlags {
 
 impl LayerFlags {
     /// In the order that Helm applies them, whatever their order on the command line.
-    fn assignments(&self) -> impl Iterator<Item = (Kind, &String)> {
+    fn assignments(&self) -> impl Iterator<Item = (SetFlag, &String)> {
         let kinds = [
-            (Kind::Json, &self.set_json),
-            (Kind::Typed, &self.set),
-            (Kind::Text, &self.set_string),
-            (Kind::File, &self.set_file),
-            (Kind::Literal, &self.set_literal),
+            (SetFlag::Json, &self.set_json),
+            (SetFlag::Typed, &self.set),
+            (SetFlag::Text, &self.set_string),
+            (SetFlag::File, &self.set_file),
+            (SetFlag::Literal, &self.set_literal),
         ];
         kinds
             .into_iter()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::validate;
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::catalog::{Chart, RayKind};
 use crate::finding::{Key, Origin};
 use crate::kube::Quantity;
@@ -16,16 +16,16 @@ const PROBES: &str = "[word, '', 1Gi, -1, 0, 1, 70000, 3000000000, 0.5, true, []
 /// The smallest value that the shape accepts.
 fn least(shape: Shape) -> Node {
     match shape.kind() {
-        Kind::Map => {
+        ValueType::Map => {
             let mut map = Node::map(Vec::new(), Origin::Default);
             for name in shape.required() {
                 map.set(&Key::of(name), least(shape.field(name).unwrap()));
             }
             map
         }
-        Kind::List => Node::list(vec![least(shape.item().unwrap())], Origin::Default),
-        Kind::Text => Node::text(*shape.choices().first().unwrap_or(&"a"), Origin::Default),
-        Kind::Bool => Node::bool(true, Origin::Default),
+        ValueType::List => Node::list(vec![least(shape.item().unwrap())], Origin::Default),
+        ValueType::Text => Node::text(*shape.choices().first().unwrap_or(&"a"), Origin::Default),
+        ValueType::Bool => Node::bool(true, Origin::Default),
         _ => Node::int(1, Origin::Default),
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Fault, Invalid, Placeholder, validate};
+use super::{Invalid, Misfit, Placeholder, validate};
 use crate::catalog::RayKind;
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::finding::{Key, Step};
 use crate::project::is_placeholder;
 use crate::yaml::{Entry, Node, Scalar, Type, Value};
@@ -71,15 +71,15 @@ struct Reader {
 impl Reader {
     fn node(&mut self, node: &Node, shape: Shape) -> Node {
         match (&node.value, shape.kind()) {
-            (Value::Map(_), Kind::Map) => self.map(node, shape),
-            (Value::List(_), Kind::List) => self.list(node, shape),
+            (Value::Map(_), ValueType::Map) => self.map(node, shape),
+            (Value::List(_), ValueType::List) => self.list(node, shape),
             (Value::Scalar(scalar), kind) if self.is_unfilled(scalar, kind) => {
                 self.placeholder(node, kind)
             }
-            (Value::Scalar(Scalar { kind: Type::Float(number), .. }), Kind::Quantity)
+            (Value::Scalar(Scalar { kind: Type::Float(number), .. }), ValueType::Quantity)
                 if number.fract() != 0.0 =>
             {
-                self.invalid.push(Invalid { key: self.key.clone(), fault: Fault::Fraction });
+                self.invalid.push(Invalid { key: self.key.clone(), fault: Misfit::Fraction });
                 node.clone().into_unknown()
             }
             _ => node.clone(),
@@ -91,14 +91,14 @@ impl Reader {
         for entry in node.entries() {
             if entry.node.is_null() && shape.is_closed() && shape.field(&entry.name).is_none() {
                 let key = self.key.child(&entry.name);
-                self.invalid.push(Invalid { key, fault: Fault::UnknownNull });
+                self.invalid.push(Invalid { key, fault: Misfit::UnknownNull });
             }
             if entry.node.is_null() || self.is_from_server(&entry.name) {
                 continue;
             }
             self.key.push(Step::Field(entry.name.clone()));
             let node = match shape.field(&entry.name) {
-                _ if has_variable(&entry.name) => self.placeholder(&entry.node, Kind::Map),
+                _ if has_variable(&entry.name) => self.placeholder(&entry.node, ValueType::Map),
                 Some(field) => self.node(&entry.node, field),
                 None => entry.node.clone(),
             };
@@ -122,7 +122,7 @@ impl Reader {
         let gap = items.iter().position(Node::is_null);
         let list = Node::list(items, node.origin.clone());
         let Some(gap) = gap else { return list };
-        self.invalid.push(Invalid { key: self.key.item(gap), fault: Fault::EmptyItem });
+        self.invalid.push(Invalid { key: self.key.item(gap), fault: Misfit::EmptyItem });
         list.into_unknown()
     }
 
@@ -137,7 +137,7 @@ impl Reader {
             let identity: Option<Vec<String>> = keys.iter().map(part).chain(whole).collect();
             if let Some(earlier) = identity.and_then(|identity| seen.insert(identity, index)) {
                 self.invalid
-                    .push(Invalid { key: self.key.item(index), fault: Fault::Repeats(earlier) });
+                    .push(Invalid { key: self.key.item(index), fault: Misfit::Repeats(earlier) });
             }
         }
     }
@@ -150,17 +150,19 @@ impl Reader {
         }
     }
 
-    fn is_unfilled(&self, scalar: &Scalar, kind: Kind) -> bool {
+    fn is_unfilled(&self, scalar: &Scalar, kind: ValueType) -> bool {
         has_variable(&scalar.text)
-            && (kind != Kind::Text || !self.is_under(&SHELL_TEXT) || scalar.text.contains("{{"))
+            && (kind != ValueType::Text
+                || !self.is_under(&SHELL_TEXT)
+                || scalar.text.contains("{{"))
     }
 
     fn is_under(&self, names: &[&str]) -> bool {
         self.key.steps().iter().filter_map(Step::field).any(|name| names.contains(&name))
     }
 
-    fn placeholder(&mut self, node: &Node, kind: Kind) -> Node {
-        let is_text = kind == Kind::Text;
+    fn placeholder(&mut self, node: &Node, kind: ValueType) -> Node {
+        let is_text = kind == ValueType::Text;
         let may_be_literal = is_text && (self.is_under(&FREE_TEXT) || self.is_under(&SHELL_TEXT));
         let key = self.key.clone();
         self.placeholders.push(Placeholder { key, can_stand: is_text, may_be_literal });
@@ -197,10 +199,10 @@ fn unused_parts(kind: RayKind, tree: &Node) -> Vec<Key> {
 fn is_left_to_admission(Invalid { key, fault }: &Invalid, shape: Shape, tree: &Node) -> bool {
     let Some(shape) = shape.at(key) else { return false };
     match fault {
-        Fault::Missing => shape.default().is_some(),
-        Fault::NotAChoice(_) => shape.is_for_admission(),
+        Misfit::Missing => shape.default().is_some(),
+        Misfit::NotAChoice(_) => shape.is_for_admission(),
         // The operator cannot decode a wider number, wherever it is.
-        Fault::TooSmall(_) | Fault::TooLarge(_) => {
+        Misfit::TooSmall(_) | Misfit::TooLarge(_) => {
             let number = tree.at(key).and_then(|node| node.as_written().as_int());
             shape.is_for_admission() && number.is_some_and(|number| i32::try_from(number).is_ok())
         }
@@ -225,19 +227,19 @@ mod tests {
         job(&format!("{{submissionMode: {mode}, submitterPodTemplate: {template}}}"))
     }
 
-    fn faults(reading: Reading) -> Vec<Fault> {
+    fn faults(reading: Reading) -> Vec<Misfit> {
         reading.invalid.into_iter().map(|invalid| invalid.fault).collect()
     }
 
     #[test]
     fn scalars_keep_kubectls_types() {
         for (fields, expected) in [
-            ("resources: {limits: {cpu: 0.5}}", Some(Fault::Fraction)),
+            ("resources: {limits: {cpu: 0.5}}", Some(Misfit::Fraction)),
             ("resources: {limits: {cpu: '0.5', memory: 1.0}}", None),
-            ("env: [{name: A, value: yes}]", Some(Fault::WrongType)),
-            ("args: [a, null]", Some(Fault::EmptyItem)),
+            ("env: [{name: A, value: yes}]", Some(Misfit::WrongType)),
+            ("args: [a, null]", Some(Misfit::EmptyItem)),
             ("image: null, tty: null", None),
-            ("tty: 'true'", Some(Fault::WrongType)),
+            ("tty: 'true'", Some(Misfit::WrongType)),
         ] {
             assert_eq!(faults(submitter("HTTPMode", fields)), Vec::from_iter(expected), "{fields}");
         }

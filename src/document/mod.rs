@@ -8,7 +8,7 @@ mod validate;
 
 pub use contents::{Document, Subtrees};
 pub use placeholder::Placeholder;
-pub use validate::{Fault, Invalid, validate};
+pub use validate::{Invalid, Misfit, validate};
 
 #[cfg(test)]
 mod agreement;

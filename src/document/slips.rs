@@ -1,6 +1,6 @@
 //! What the author of an unknown field may have meant.
 
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::finding::wording::nearest;
 use crate::finding::{Key, Step};
 use crate::yaml::{Node, Value};
@@ -35,11 +35,13 @@ fn has(shape: Shape, name: &str) -> bool {
 }
 
 fn elsewhere(key: &Key, root: Shape, tree: &Node) -> Option<Key> {
-    let search = Search { name: key.name(), value: tree.at(key)? };
+    let search = SlipSearch { name: key.name(), value: tree.at(key)? };
     let above =
         std::iter::successors(Some(key.parent()), |key| (!key.is_root()).then(|| key.parent()));
     let holders: Vec<(Key, Shape)> = above
-        .filter_map(|key| root.at(&key).filter(|it| it.kind() == Kind::Map).map(|it| (key, it)))
+        .filter_map(|key| {
+            root.at(&key).filter(|it| it.kind() == ValueType::Map).map(|it| (key, it))
+        })
         .collect();
     (1..=FARTHEST).find_map(|distance| {
         holders.iter().zip((0..=distance).rev()).find_map(|((holder, shape), down)| {
@@ -49,12 +51,12 @@ fn elsewhere(key: &Key, root: Shape, tree: &Node) -> Option<Key> {
     })
 }
 
-struct Search<'a> {
+struct SlipSearch<'a> {
     name: &'a str,
     value: &'a Node,
 }
 
-impl Search<'_> {
+impl SlipSearch<'_> {
     /// The way to a field of that name, exactly `levels` maps down. It leads through maps that may
     /// be absent, and only through lists that are there.
     fn down(&self, shape: Shape, node: Option<&Node>, levels: usize) -> Option<Vec<Step>> {
@@ -80,9 +82,9 @@ impl Search<'_> {
 
     fn fits(&self, field: Shape) -> bool {
         match self.value.as_written().value {
-            Value::Map(_) => field.kind() == Kind::Map,
-            Value::List(_) => field.kind() == Kind::List,
-            _ => !matches!(field.kind(), Kind::Map | Kind::List),
+            Value::Map(_) => field.kind() == ValueType::Map,
+            Value::List(_) => field.kind() == ValueType::List,
+            _ => !matches!(field.kind(), ValueType::Map | ValueType::List),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::slips;
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::finding::{Key, Step};
 use crate::kube::Quantity;
 use crate::yaml::{Node, Scalar, Type, Value};
@@ -11,11 +11,11 @@ use crate::yaml::{Node, Scalar, Type, Value};
 #[derive(Debug)]
 pub struct Invalid {
     pub key: Key,
-    pub fault: Fault,
+    pub fault: Misfit,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Fault {
+pub enum Misfit {
     WrongType,
     EmptyItem,
     /// A list or a text that must hold something.
@@ -39,16 +39,16 @@ impl Invalid {
     /// The value that rules cannot rely on. `shape` and `tree` are the whole document's.
     pub fn spoils(&self, shape: Shape, tree: &Node) -> Option<Key> {
         match self.fault {
-            Fault::UnknownField => self.meant(shape, tree).filter(|key| tree.at(key).is_none()),
-            Fault::UnknownNull | Fault::Repeats(_) => None,
-            Fault::EmptyItem => Some(self.key.parent()),
+            Misfit::UnknownField => self.meant(shape, tree).filter(|key| tree.at(key).is_none()),
+            Misfit::UnknownNull | Misfit::Repeats(_) => None,
+            Misfit::EmptyItem => Some(self.key.parent()),
             _ => Some(self.key.clone()),
         }
     }
 
     /// The field that an unknown one stands for.
     pub fn meant(&self, shape: Shape, tree: &Node) -> Option<Key> {
-        (self.fault == Fault::UnknownField).then(|| slips::meant(&self.key, shape, tree))?
+        (self.fault == Misfit::UnknownField).then(|| slips::meant(&self.key, shape, tree))?
     }
 }
 
@@ -62,10 +62,11 @@ pub fn validate(shape: Shape, tree: &mut Node, excused: &BTreeSet<Key>) -> Vec<I
     let is_meant =
         |key: &Key| meant.range(key.clone()..).next().is_some_and(|it| it.starts_with(key));
     invalid.retain(|Invalid { key, fault }| {
-        !(excused.contains(key) || (*fault == Fault::Missing && is_meant(key)))
+        !(excused.contains(key) || (*fault == Misfit::Missing && is_meant(key)))
     });
     for Invalid { key, fault } in &invalid {
-        let is_typed = matches!(fault, Fault::UnknownField | Fault::Missing | Fault::NotAChoice(_));
+        let is_typed =
+            matches!(fault, Misfit::UnknownField | Misfit::Missing | Misfit::NotAChoice(_));
         if let Some(node) = tree.at(key).filter(|_| !is_typed).cloned()
             && !tree.is_unknown_at(key)
         {
@@ -86,11 +87,11 @@ impl Walk {
         let node = node.as_written();
         let fault = match (&node.value, shape.kind()) {
             (Value::Null, _) => None,
-            (Value::Map(_), Kind::Map) => return self.map(node, shape),
-            (Value::List(items), Kind::List) if items.is_empty() => emptiness(shape),
-            (Value::List(items), Kind::List) => return self.list(items, shape),
+            (Value::Map(_), ValueType::Map) => return self.map(node, shape),
+            (Value::List(items), ValueType::List) if items.is_empty() => emptiness(shape),
+            (Value::List(items), ValueType::List) => return self.list(items, shape),
             (Value::Scalar(scalar), _) => fault_of(scalar, shape),
-            _ => Some(Fault::WrongType),
+            _ => Some(Misfit::WrongType),
         };
         self.invalid.extend(fault.map(|fault| Invalid { key: self.key.clone(), fault }));
     }
@@ -99,12 +100,12 @@ impl Walk {
         for entry in node.entries().iter().filter(|entry| !entry.node.is_null()) {
             match shape.field(&entry.name) {
                 Some(field) => self.below(Step::Field(entry.name.clone()), &entry.node, field),
-                None if shape.is_closed() => self.refuse(&entry.name, Fault::UnknownField),
+                None if shape.is_closed() => self.refuse(&entry.name, Misfit::UnknownField),
                 None => {}
             }
         }
         for name in shape.required().iter().filter(|name| node.get(name).is_none()) {
-            self.refuse(name, Fault::Missing);
+            self.refuse(name, Misfit::Missing);
         }
     }
 
@@ -121,49 +122,49 @@ impl Walk {
         self.key.pop();
     }
 
-    fn refuse(&mut self, field: &str, fault: Fault) {
+    fn refuse(&mut self, field: &str, fault: Misfit) {
         self.invalid.push(Invalid { key: self.key.child(field), fault });
     }
 }
 
-fn fault_of(scalar: &Scalar, shape: Shape) -> Option<Fault> {
+fn fault_of(scalar: &Scalar, shape: Shape) -> Option<Misfit> {
     let number = match scalar.kind {
         Type::Int(number) | Type::SetInt(number) => Some(number as f64),
         Type::Float(number) => Some(number),
         Type::Text | Type::Bool(_) => None,
     };
     match (shape.kind(), number) {
-        (Kind::Text, _) if scalar.is_text() => choice(&scalar.text, shape),
-        (Kind::Quantity, _) if scalar.is_text() => {
-            scalar.text.parse::<Quantity>().is_err().then_some(Fault::BadQuantity)
+        (ValueType::Text, _) if scalar.is_text() => choice(&scalar.text, shape),
+        (ValueType::Quantity, _) if scalar.is_text() => {
+            scalar.text.parse::<Quantity>().is_err().then_some(Misfit::BadQuantity)
         }
-        (Kind::IntOrText, _) if scalar.is_text() => None,
-        (Kind::Bool, _) if matches!(scalar.kind, Type::Bool(_)) => None,
-        (Kind::Number | Kind::Quantity, Some(number)) => range(number, shape),
-        (Kind::Integer | Kind::IntOrText, Some(number)) if number.fract() == 0.0 => {
-            range(number, shape).or_else(|| scalar.whole().is_none().then_some(Fault::WrongType))
+        (ValueType::IntOrText, _) if scalar.is_text() => None,
+        (ValueType::Bool, _) if matches!(scalar.kind, Type::Bool(_)) => None,
+        (ValueType::Number | ValueType::Quantity, Some(number)) => range(number, shape),
+        (ValueType::Integer | ValueType::IntOrText, Some(number)) if number.fract() == 0.0 => {
+            range(number, shape).or_else(|| scalar.whole().is_none().then_some(Misfit::WrongType))
         }
-        _ => Some(Fault::WrongType),
+        _ => Some(Misfit::WrongType),
     }
 }
 
-fn choice(text: &str, shape: Shape) -> Option<Fault> {
+fn choice(text: &str, shape: Shape) -> Option<Misfit> {
     let choices = shape.choices();
     if choices.is_empty() || choices.contains(&text) {
         return emptiness(shape).filter(|_| text.is_empty());
     }
     let words = choices.iter().filter(|word| !word.is_empty());
-    Some(Fault::NotAChoice(words.map(|&word| word.to_owned()).collect()))
+    Some(Misfit::NotAChoice(words.map(|&word| word.to_owned()).collect()))
 }
 
-fn emptiness(shape: Shape) -> Option<Fault> {
-    (!shape.may_be_empty()).then_some(Fault::Empty)
+fn emptiness(shape: Shape) -> Option<Misfit> {
+    (!shape.may_be_empty()).then_some(Misfit::Empty)
 }
 
-fn range(number: f64, shape: Shape) -> Option<Fault> {
+fn range(number: f64, shape: Shape) -> Option<Misfit> {
     match (shape.minimum(), shape.maximum()) {
-        (Some(least), _) if number < least as f64 => Some(Fault::TooSmall(least.to_string())),
-        (_, Some(most)) if number > most as f64 => Some(Fault::TooLarge(most.to_string())),
+        (Some(least), _) if number < least as f64 => Some(Misfit::TooSmall(least.to_string())),
+        (_, Some(most)) if number > most as f64 => Some(Misfit::TooLarge(most.to_string())),
         _ => None,
     }
 }

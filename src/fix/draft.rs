@@ -10,9 +10,9 @@ use crate::finding::{Edit, Finding, Span};
 use crate::yaml::edit;
 
 /// Each file's edits, in the order of its text.
-pub(super) struct Draft<'a>(BTreeMap<&'a PathBuf, Vec<Placed<'a>>>);
+pub(super) struct Edits<'a>(BTreeMap<&'a PathBuf, Vec<PlacedEdit<'a>>>);
 
-pub(super) struct Placed<'a> {
+pub(super) struct PlacedEdit<'a> {
     pub edit: &'a Edit,
     /// Its fix's position among those of the draft.
     pub fix: usize,
@@ -20,13 +20,13 @@ pub(super) struct Placed<'a> {
     written: Range<usize>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> Edits<'a> {
     pub fn of(fixes: &[&'a Finding]) -> Self {
-        let mut by_file: BTreeMap<_, Vec<Placed>> = BTreeMap::new();
+        let mut by_file: BTreeMap<_, Vec<PlacedEdit>> = BTreeMap::new();
         for (fix, finding) in fixes.iter().enumerate() {
             for edit in edits(finding) {
                 if let Some(path) = &edit.span.source.path {
-                    by_file.entry(path).or_default().push(Placed { edit, fix, written: 0..0 });
+                    by_file.entry(path).or_default().push(PlacedEdit { edit, fix, written: 0..0 });
                 }
             }
         }
@@ -35,7 +35,7 @@ impl<'a> Draft<'a> {
                 (placed.edit.span.range().start, placed.edit.span.range().end)
             });
             let (mut added, mut removed) = (0, 0);
-            for Placed { edit, written, .. } in edits {
+            for PlacedEdit { edit, written, .. } in edits {
                 let start = (edit.span.range().start + added).saturating_sub(removed);
                 *written = start..start + edit.text.len();
                 (added, removed) = (added + edit.text.len(), removed + edit.span.range().len());
@@ -49,7 +49,7 @@ impl<'a> Draft<'a> {
         let mut clashes = HashSet::new();
         for edits in self.0.values() {
             let mut taken = 0;
-            for Placed { edit, fix, .. } in edits {
+            for PlacedEdit { edit, fix, .. } in edits {
                 if edit.span.range().start < taken {
                     clashes.insert(*fix);
                 } else {
@@ -71,7 +71,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The edit that wrote a span of an edited file.
-    pub fn writer_of(&self, span: &Span) -> Option<&Placed<'a>> {
+    pub fn writer_of(&self, span: &Span) -> Option<&PlacedEdit<'a>> {
         let edits = self.0.get(span.source.path.as_ref()?)?;
         let next =
             edits.get(edits.partition_point(|placed| placed.written.end <= span.range().start));

@@ -1,6 +1,6 @@
 //! What a release's author wrote: raychart's reading, whoever deploys.
 
-use crate::catalog::shape::Kind;
+use crate::catalog::shape::ValueType;
 use crate::chart::{self, Rendered};
 use crate::document::manifest::as_text;
 use crate::finding::{Key, Span};
@@ -11,11 +11,11 @@ use crate::yaml::{Node, Scalar, Type};
 pub(super) struct Meaning {
     values: Node,
     /// `None` where the release cannot be read.
-    objects: Option<Objects>,
+    objects: Option<Substance>,
 }
 
 #[derive(PartialEq)]
-enum Objects {
+enum Substance {
     Rendered(Vec<Rendered>),
     /// Each scalar of a manifest, as text wherever its key takes text.
     Written(Vec<(Key, Scalar)>),
@@ -24,7 +24,7 @@ enum Objects {
 impl Meaning {
     pub fn of(release: &Release) -> Self {
         if let Some(manifest) = &release.manifest {
-            let objects = Some(Objects::Written(scalars(manifest)));
+            let objects = Some(Substance::Written(scalars(manifest)));
             return Self { values: manifest.node.clone(), objects };
         }
         let as_written = Release { deployer: Deployer::Raychart, ..release.clone() };
@@ -33,7 +33,7 @@ impl Meaning {
             objects: resolved
                 .as_ref()
                 .and_then(|resolved| chart::render(resolved).ok())
-                .map(Objects::Rendered),
+                .map(Substance::Rendered),
             values: resolved.map(|resolved| resolved.tree.clone()).unwrap_or_default(),
         }
     }
@@ -65,7 +65,9 @@ fn scalars(manifest: &Manifest) -> Vec<(Key, Scalar)> {
     manifest.node.walk(&mut |key, node| {
         let Some(scalar) = node.scalar() else { return };
         let meant = match manifest.kind.shape().at(key).map(|shape| shape.kind()) {
-            Some(Kind::Text | Kind::Quantity) => Scalar::new(as_text(key, scalar), Type::Text),
+            Some(ValueType::Text | ValueType::Quantity) => {
+                Scalar::new(as_text(key, scalar), Type::Text)
+            }
             _ => scalar.clone(),
         };
         scalars.push((key.clone(), meant));

@@ -18,7 +18,7 @@ use crate::project::Release;
 use crate::rules::input::key_not_in_release;
 use crate::rules::{self, Settings};
 
-use draft::Draft;
+use draft::Edits;
 use round::Round;
 
 pub struct Selection {
@@ -82,7 +82,7 @@ pub fn plan(
             break;
         }
         let accepted = Round::start(&edited, select, settings, &offers)?.accept(&offers);
-        let Some(contents) = Draft::of(&accepted).contents().filter(|_| !accepted.is_empty())
+        let Some(contents) = Edits::of(&accepted).contents().filter(|_| !accepted.is_empty())
         else {
             break;
         };

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use super::meaning::Meaning;
-use super::{Draft, Select, Selection, edits, is_rename};
+use super::{Edits, Select, Selection, edits, is_rename};
 use crate::failure::Result;
 use crate::files::{Files, Overlay};
 use crate::finding::{Edit, Finding};
@@ -98,7 +98,7 @@ impl<'a> Round<'a> {
 
     /// It holds if no key is doubled, every release means what it did, and the findings go away.
     fn trial(&self, fixes: &[&Finding]) -> Trial {
-        let draft = Draft::of(fixes);
+        let draft = Edits::of(fixes);
         let Some(files) = draft.contents() else { return Trial::Fails(draft.clashes()) };
         let Ok(selection) = (self.select)(&Overlay { beneath: self.files, files }, &self.paths)
         else {
@@ -124,7 +124,7 @@ impl<'a> Round<'a> {
     /// `None` if every release means what it did.
     fn changing_meaning(
         &self,
-        draft: &Draft,
+        draft: &Edits,
         fixes: &[&Finding],
         readers: &[&Release],
     ) -> Option<HashSet<usize>> {
@@ -151,7 +151,7 @@ fn readers<'s>(selection: &'s Selection, paths: &[PathBuf]) -> Vec<&'s Release> 
 }
 
 /// Of two fixes that write one key, the one that adds it gives way to the one that renames it.
-fn doubling_keys(draft: &Draft, releases: &[&Release]) -> HashSet<usize> {
+fn doubling_keys(draft: &Edits, releases: &[&Release]) -> HashSet<usize> {
     let mut faults = HashSet::new();
     for layer in releases.iter().flat_map(|release| &release.layers) {
         let Layer::Values(values) = layer else { continue };

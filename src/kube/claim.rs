@@ -3,13 +3,13 @@
 use super::{Pod, Quantity};
 
 #[derive(Debug)]
-pub struct Claim {
+pub struct VolumeClaim {
     pub size: Quantity,
     /// `None` is the cluster's default, whose name the files do not say.
     pub class: Option<String>,
 }
 
-impl Claim {
+impl VolumeClaim {
     /// Each Pod gets a claim of its own for each `ephemeral` volume.
     pub fn of_pod(pod: &Pod) -> impl Iterator<Item = Self> {
         pod.volumes.iter().filter_map(|volume| {

@@ -7,7 +7,7 @@ pub struct Reference<'a> {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Fault {
+pub struct BadImage {
     pub cause: &'static str,
     /// As opposed to the tag or the digest.
     pub is_in_repository: bool,
@@ -25,7 +25,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Why the kubelet cannot parse it.
-    pub fn fault(&self) -> Option<Fault> {
+    pub fn fault(&self) -> Option<BadImage> {
         let made_of = |text: &str, others: &str| {
             !text.is_empty()
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
@@ -66,7 +66,7 @@ impl<'a> Reference<'a> {
         } else {
             return None;
         };
-        Some(Fault { cause, is_in_repository })
+        Some(BadImage { cause, is_in_repository })
     }
 }
 

@@ -14,7 +14,7 @@ pub struct LimitRange {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Limit {
-    r#type: Subject,
+    r#type: Limited,
     #[serde(default)]
     min: Amounts,
     #[serde(default)]
@@ -28,7 +28,7 @@ pub struct Limit {
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-enum Subject {
+enum Limited {
     Container,
     Pod,
     PersistentVolumeClaim,
@@ -55,7 +55,7 @@ pub enum Bound {
 
 impl LimitRange {
     pub fn apply_defaults(&self, pod: &mut Pod) {
-        for limit in self.limits.iter().filter(|limit| limit.r#type == Subject::Container) {
+        for limit in self.limits.iter().filter(|limit| limit.r#type == Limited::Container) {
             for Resources { requests, limits, .. } in
                 pod.containers.iter_mut().map(|c| &mut c.resources)
             {
@@ -74,13 +74,13 @@ impl LimitRange {
         let mut breaches = Vec::new();
         for limit in &self.limits {
             match limit.r#type {
-                Subject::Container => {
+                Limited::Container => {
                     for (index, container) in pod.containers.iter().enumerate() {
                         breaches.extend(limit.breaches(&container.resources, Some(index)));
                     }
                 }
-                Subject::Pod => breaches.extend(limit.breaches(&pod.size(), None)),
-                Subject::PersistentVolumeClaim | Subject::Image => {}
+                Limited::Pod => breaches.extend(limit.breaches(&pod.size(), None)),
+                Limited::PersistentVolumeClaim | Limited::Image => {}
             }
         }
         breaches

@@ -11,7 +11,7 @@ pub mod quota;
 mod resources;
 mod service;
 
-pub use claim::Claim;
+pub use claim::VolumeClaim;
 pub use pod::{
     Container, EnvVar, Pod, PodSecurityContext, Port, SecurityContext, Toleration, Volume,
     VolumeMount,
@@ -24,6 +24,6 @@ pub use service::{Metadata, Service, ServicePort};
 pub type TextMap = std::collections::BTreeMap<String, String>;
 
 /// Text that is set and not empty. Kubernetes and the charts treat the other two alike.
-pub fn given(text: &Option<String>) -> Option<&str> {
+pub fn non_empty(text: &Option<String>) -> Option<&str> {
     text.as_deref().filter(|text| !text.is_empty())
 }

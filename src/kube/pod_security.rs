@@ -29,7 +29,7 @@ impl fmt::Display for Standard {
 }
 
 pub struct Violation {
-    pub place: Place,
+    pub place: PodPart,
     /// The field at fault, within the place.
     pub field: &'static str,
     /// What the standard asks for, as something to write.
@@ -37,7 +37,7 @@ pub struct Violation {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum PodPart {
     ContainerSecurity(usize),
     Container(usize),
     Spec,
@@ -46,7 +46,7 @@ pub enum Place {
     Annotations,
 }
 
-struct Check {
+struct Control {
     level: Level,
     since: u32,
     field: &'static str,
@@ -73,12 +73,12 @@ const fn check(
     field: &'static str,
     demand: &'static str,
     fails: Test,
-) -> Check {
-    Check { level, since, field, demand, fails }
+) -> Control {
+    Control { level, since, field, demand, fails }
 }
 
 #[rustfmt::skip]
-const CHECKS: &[Check] = {
+const CHECKS: &[Control] = {
     use Level::{Baseline, Restricted};
     use Test::{Annotations, Container, Effective, Pod, Spec, Stated, Volume};
     &[
@@ -160,7 +160,7 @@ impl Standard {
         let checks =
             CHECKS.iter().filter(|check| check.level <= self.level && check.since <= self.minor);
         let checks = checks.filter(|check| !self.excuses(pod, check));
-        let violations = checks.flat_map(|&Check { field, demand, ref fails, .. }| {
+        let violations = checks.flat_map(|&Control { field, demand, ref fails, .. }| {
             let places = fails.places(pod, self.minor);
             places.into_iter().map(move |place| Violation { place, field, demand })
         });
@@ -168,7 +168,7 @@ impl Standard {
     }
 
     /// Windows has none of Linux's settings, and root in a user namespace is not the node's.
-    fn excuses(self, pod: &Pod, check: &Check) -> bool {
+    fn excuses(self, pod: &Pod, check: &Control) -> bool {
         let is_linux_only = matches!(
             check.field,
             "allowPrivilegeEscalation"
@@ -187,35 +187,35 @@ impl Standard {
 }
 
 impl Test {
-    fn places(&self, pod: &Pod, minor: u32) -> Vec<Place> {
-        let containers = |place: fn(usize) -> Place, fails: &dyn Fn(&Container) -> bool| {
+    fn places(&self, pod: &Pod, minor: u32) -> Vec<PodPart> {
+        let containers = |place: fn(usize) -> PodPart, fails: &dyn Fn(&Container) -> bool| {
             let failing = pod.containers.iter().enumerate().filter(|(_, c)| fails(c));
             failing.map(|(index, _)| place(index)).collect::<Vec<_>>()
         };
         let whole_pod = |fails: &dyn Fn(&PodSecurityContext) -> bool| {
-            pod.security_context.as_ref().is_some_and(fails).then_some(Place::PodSecurity)
+            pod.security_context.as_ref().is_some_and(fails).then_some(PodPart::PodSecurity)
         };
         match self {
             Self::Stated(fails) => {
                 let own =
                     |c: &Container| c.security_context.as_ref().is_some_and(|s| fails(s, minor));
-                let mut places = containers(Place::ContainerSecurity, &own);
+                let mut places = containers(PodPart::ContainerSecurity, &own);
                 places.extend(whole_pod(&|pod| fails(&shared_settings(pod), minor)));
                 places
             }
             Self::Effective(fails) => {
-                containers(Place::ContainerSecurity, &|c| fails(&pod.effective_security(c)))
+                containers(PodPart::ContainerSecurity, &|c| fails(&pod.effective_security(c)))
             }
-            Self::Container(fails) => containers(Place::Container, fails),
-            Self::Spec(fails) => fails(pod).then_some(Place::Spec).into_iter().collect(),
+            Self::Container(fails) => containers(PodPart::Container, fails),
+            Self::Spec(fails) => fails(pod).then_some(PodPart::Spec).into_iter().collect(),
             Self::Pod(fails) => whole_pod(&|pod| fails(pod, minor)).into_iter().collect(),
             Self::Volume(fails) => {
                 let failing =
                     pod.volumes.iter().enumerate().filter(|(_, v)| v.sources().any(fails));
-                failing.map(|(index, _)| Place::Volume(index)).collect()
+                failing.map(|(index, _)| PodPart::Volume(index)).collect()
             }
             Self::Annotations(fails) => {
-                fails(&pod.annotations).then_some(Place::Annotations).into_iter().collect()
+                fails(&pod.annotations).then_some(PodPart::Annotations).into_iter().collect()
             }
         }
     }

@@ -7,16 +7,16 @@ use super::{Amounts, Container, Pod, Quantity, Resources, Side, names};
 #[derive(Debug, Clone)]
 pub struct Quota {
     pub name: String,
-    pub spec: Spec,
+    pub spec: QuotaSpec,
     /// `status.used`, when the object came from a cluster.
     pub used: Amounts,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Spec {
+pub struct QuotaSpec {
     pub hard: Amounts,
-    scopes: Vec<Scope>,
+    scopes: Vec<QuotaScope>,
     scope_selector: Selector,
 }
 
@@ -29,14 +29,14 @@ struct Selector {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Requirement {
-    scope_name: Scope,
-    operator: Operator,
+    scope_name: QuotaScope,
+    operator: ScopeOperator,
     #[serde(default)]
     values: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
-enum Scope {
+enum QuotaScope {
     Terminating,
     NotTerminating,
     BestEffort,
@@ -47,7 +47,7 @@ enum Scope {
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
-enum Operator {
+enum ScopeOperator {
     In,
     NotIn,
     Exists,
@@ -62,7 +62,7 @@ impl Quota {
 
     pub fn covers(&self, pod: &Pod) -> bool {
         let selector = &self.spec.scope_selector.match_expressions;
-        self.spec.scopes.iter().all(|&scope| in_scope(pod, scope, Operator::Exists, &[]))
+        self.spec.scopes.iter().all(|&scope| in_scope(pod, scope, ScopeOperator::Exists, &[]))
             && selector.iter().all(|r| in_scope(pod, r.scope_name, r.operator, &r.values))
     }
 
@@ -121,20 +121,20 @@ pub fn metered(entry: &str) -> Option<(Side, &str)> {
     counts.then_some((Side::Requests, name))
 }
 
-fn in_scope(pod: &Pod, scope: Scope, operator: Operator, values: &[String]) -> bool {
+fn in_scope(pod: &Pod, scope: QuotaScope, operator: ScopeOperator, values: &[String]) -> bool {
     let class = pod.priority_class_name.as_ref();
     match scope {
-        Scope::VolumeAttributesClass => false,
-        Scope::Terminating => pod.active_deadline_seconds.is_some(),
-        Scope::NotTerminating => pod.active_deadline_seconds.is_none(),
-        Scope::BestEffort => is_best_effort(pod),
-        Scope::NotBestEffort => !is_best_effort(pod),
-        Scope::CrossNamespacePodAffinity => looks_across_namespaces(&pod.affinity),
-        Scope::PriorityClass => match operator {
-            Operator::In => class.is_some_and(|class| values.contains(class)),
-            Operator::NotIn => class.is_none_or(|class| !values.contains(class)),
-            Operator::Exists => class.is_some(),
-            Operator::DoesNotExist => class.is_none(),
+        QuotaScope::VolumeAttributesClass => false,
+        QuotaScope::Terminating => pod.active_deadline_seconds.is_some(),
+        QuotaScope::NotTerminating => pod.active_deadline_seconds.is_none(),
+        QuotaScope::BestEffort => is_best_effort(pod),
+        QuotaScope::NotBestEffort => !is_best_effort(pod),
+        QuotaScope::CrossNamespacePodAffinity => looks_across_namespaces(&pod.affinity),
+        QuotaScope::PriorityClass => match operator {
+            ScopeOperator::In => class.is_some_and(|class| values.contains(class)),
+            ScopeOperator::NotIn => class.is_none_or(|class| !values.contains(class)),
+            ScopeOperator::Exists => class.is_some(),
+            ScopeOperator::DoesNotExist => class.is_none(),
         },
     }
 }

@@ -1,6 +1,6 @@
 //! The containers that the operator adds to a Ray Pod, and what each takes from the Ray container.
 
-use super::{Placed, Provenance, Role};
+use super::{Predicted, Provenance, Role};
 use crate::kube::{Container, Quantity, Resources};
 use crate::object::Site;
 use crate::workload::{Cluster, CollectorOptions, Injection, InjectionSize};
@@ -11,7 +11,7 @@ pub(super) const WAIT_FOR_TLS: &str = "wait-for-tls-ip-san";
 type Ray<'a> = (&'a Container, &'a Provenance);
 
 /// An init container with the Ray container's image, pull policy and security context.
-fn like_ray((ray, from): Ray, name: &str, role: Role, resources: Resources) -> Placed {
+fn like_ray((ray, from): Ray, name: &str, role: Role, resources: Resources) -> Predicted {
     let from = Provenance { role, resources: None, stated: resources.clone(), ..from.clone() };
     let container = Container {
         is_init: true,
@@ -26,7 +26,7 @@ fn like_ray((ray, from): Ray, name: &str, role: Role, resources: Resources) -> P
 }
 
 /// It does not inherit `envFrom`, ports or hooks, nor the mounts that the operator adds.
-pub(super) fn wait_gcs_ready((ray, ray_from): Ray, injection: &Injection) -> Placed {
+pub(super) fn wait_gcs_ready((ray, ray_from): Ray, injection: &Injection) -> Predicted {
     let (resources, resources_site) = match injection.size {
         InjectionSize::None => (Resources::default(), None),
         InjectionSize::AsRay => (ray.resources.clone(), ray_from.resources.clone()),
@@ -42,14 +42,14 @@ pub(super) fn wait_gcs_ready((ray, ray_from): Ray, injection: &Injection) -> Pla
     (container, Provenance { resources: resources_site, ..from })
 }
 
-pub(super) fn wait_for_tls(ray: Ray, cluster: &Cluster) -> Placed {
+pub(super) fn wait_for_tls(ray: Ray, cluster: &Cluster) -> Predicted {
     let resources = Resources::fixed(Quantity::milli(50), Quantity::mebi(64));
     let (container, from) = like_ray(ray, WAIT_FOR_TLS, Role::TlsWaiter, resources);
     (container, Provenance { cause: cluster.site.join("tlsOptions.enabled"), ..from })
 }
 
 /// It inherits the head's image and nothing else. Each option replaces its field whole.
-pub(super) fn autoscaler((head, head_from): Ray, cluster: &Cluster) -> Placed {
+pub(super) fn autoscaler((head, head_from): Ray, cluster: &Cluster) -> Predicted {
     let options = &cluster.autoscaler_options;
     let usual = || Resources::fixed(Quantity::milli(500), Quantity::mebi(512));
     let container = Container {
@@ -78,7 +78,7 @@ pub(super) fn autoscaler((head, head_from): Ray, cluster: &Cluster) -> Placed {
 }
 
 /// It inherits nothing, and has no field for a security context.
-pub(super) fn collector(options: &CollectorOptions, site: Site) -> Placed {
+pub(super) fn collector(options: &CollectorOptions, site: Site) -> Predicted {
     let usual = || Resources {
         requests: Resources::fixed(Quantity::milli(50), Quantity::mebi(64)).requests,
         ..Resources::fixed(Quantity::milli(200), Quantity::mebi(256))

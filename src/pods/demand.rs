@@ -2,7 +2,7 @@
 
 use super::{Counts, PodGroup, Prediction};
 use crate::kube::quota::{self, Quota};
-use crate::kube::{Claim, Quantity};
+use crate::kube::{Quantity, VolumeClaim};
 
 pub struct Demand {
     /// A key of the quota's `hard`.
@@ -20,7 +20,9 @@ impl PodGroup {
     /// What one Pod and its claims take of an entry of a quota; `None` where that counts neither.
     pub fn charge(&self, entry: &str) -> Option<Quantity> {
         let claims = || {
-            Claim::of_pod(&self.pod).filter_map(|claim| claim.charge(entry)).reduce(|a, b| a + b)
+            VolumeClaim::of_pod(&self.pod)
+                .filter_map(|claim| claim.charge(entry))
+                .reduce(|a, b| a + b)
         };
         quota::charge(entry, &self.size).or_else(claims)
     }

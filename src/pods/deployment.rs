@@ -1,6 +1,6 @@
 //! The Pods of a Deployment.
 
-use super::{Counts, Kind, PodGroup};
+use super::{Counts, PodGroup, PodKind};
 use crate::object::Site;
 use crate::workload::Template;
 use crate::yaml::Error;
@@ -14,7 +14,7 @@ pub(super) fn pods(deployment: &Site) -> Result<PodGroup, Error> {
         counts: Counts::fixed(replicas.unwrap_or(1)),
         ..PodGroup::of_template(
             &name,
-            Kind::Operator,
+            PodKind::Operator,
             &spec,
             &Template::read(&spec.child("template"))?,
         )

@@ -38,7 +38,7 @@ pub struct Prediction {
 #[derive(Debug)]
 pub struct PodGroup {
     pub name: String,
-    pub kind: Kind,
+    pub kind: PodKind,
     /// Where its counts are.
     pub site: Site,
     /// The `metadata` of its template.
@@ -55,10 +55,10 @@ pub struct PodGroup {
 }
 
 /// A container, and where its parts came from.
-type Placed = (Container, Provenance);
+type Predicted = (Container, Provenance);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum PodKind {
     Head,
     Worker,
     Submitter,
@@ -133,7 +133,7 @@ impl Prediction {
 
 impl PodGroup {
     /// One Pod, as its template has it.
-    fn of_template(name: &str, kind: Kind, site: &Site, template: &Template) -> Self {
+    fn of_template(name: &str, kind: PodKind, site: &Site, template: &Template) -> Self {
         let main = template.main_site();
         let from = |(container, site): (&Container, Site)| {
             let role = if site.path() == main.path() { Role::Main } else { Role::Listed };
@@ -153,12 +153,12 @@ impl PodGroup {
         }
     }
 
-    fn insert(&mut self, index: usize, (container, from): Placed) {
+    fn insert(&mut self, index: usize, (container, from): Predicted) {
         self.pod.containers.insert(index, container);
         self.provenance.insert(index, from);
     }
 
-    fn push(&mut self, placed: Placed) {
+    fn push(&mut self, placed: Predicted) {
         self.insert(self.provenance.len(), placed);
     }
 
@@ -203,7 +203,7 @@ impl PodGroup {
 
     /// Whether the head has this very container too, and stands for it.
     pub fn repeats_head(&self, from: &Provenance) -> bool {
-        from.role == Role::Collector && self.kind != Kind::Head
+        from.role == Role::Collector && self.kind != PodKind::Head
     }
 
     /// The first that is not an init container: Ray's, the submitter or the operator.
@@ -214,10 +214,10 @@ impl PodGroup {
     /// For a message: "the head Pod", "the Pods of group gpu".
     pub fn subject(&self) -> String {
         match self.kind {
-            Kind::Head => "the head Pod".into(),
-            Kind::Worker => format!("the Pods of group {}", self.name),
-            Kind::Submitter => "the submitter's Pod".into(),
-            Kind::Operator => "the operator's Pod".into(),
+            PodKind::Head => "the head Pod".into(),
+            PodKind::Worker => format!("the Pods of group {}", self.name),
+            PodKind::Submitter => "the submitter's Pod".into(),
+            PodKind::Operator => "the operator's Pod".into(),
         }
     }
 

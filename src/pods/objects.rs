@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::HeadService;
 use crate::catalog::RayKind;
-use crate::kube::{self, Claim, Quantity, given};
+use crate::kube::{self, Quantity, VolumeClaim, non_empty};
 use crate::object::Site;
 use crate::workload::{Cluster, Mode, Workload};
 use crate::yaml::{Error, Node};
@@ -16,7 +16,7 @@ pub struct Objects {
     /// Where the Service's type is set.
     pub service_type: Option<Site>,
     /// The one that the operator makes for a head that keeps its state on disk.
-    pub state_claim: Option<(Claim, Site)>,
+    pub state_claim: Option<(VolumeClaim, Site)>,
 }
 
 /// Each kind, with the entries that one of it counts in.
@@ -39,16 +39,16 @@ pub(super) fn kind_of(object: &Site) -> &str {
     object.node().and_then(|node| node.find_str("kind")).unwrap_or_default()
 }
 
-fn state_claim(cluster: &Cluster) -> Option<(Claim, Site)> {
+fn state_claim(cluster: &Cluster) -> Option<(VolumeClaim, Site)> {
     const DEFAULT_SIZE: Quantity = Quantity::mebi(1024);
     let options =
         cluster.gcs_fault_tolerance_options.as_ref().filter(|options| options.is_embedded())?;
     let is_users =
-        options.storage.as_ref().is_some_and(|storage| given(&storage.claim_name).is_some());
+        options.storage.as_ref().is_some_and(|storage| non_empty(&storage.claim_name).is_some());
     let site = cluster.site.join("gcsFaultToleranceOptions.storage");
     let text = |name| site.node()?.find_str(name);
     let size = text("size").and_then(|size| size.parse().ok()).unwrap_or(DEFAULT_SIZE);
-    let claim = Claim { size, class: text("storageClassName").map(str::to_owned) };
+    let claim = VolumeClaim { size, class: text("storageClassName").map(str::to_owned) };
     (!is_users).then_some((claim, site))
 }
 
@@ -67,7 +67,7 @@ impl Objects {
             objects.add(kind_of(object));
             if kind_of(object) == "Service" {
                 let kube::Service { spec, .. } = object.read()?;
-                objects.expose(given(&spec.r#type).unwrap_or_default(), spec.ports.len());
+                objects.expose(non_empty(&spec.r#type).unwrap_or_default(), spec.ports.len());
                 objects.service_type = Some(object.join("spec.type"));
             }
         }
@@ -107,7 +107,7 @@ impl Objects {
             self.add("Role");
             self.add("RoleBinding");
             self.add_if(
-                given(&cluster.head.template.pod.service_account_name).is_none(),
+                non_empty(&cluster.head.template.pod.service_account_name).is_none(),
                 "ServiceAccount",
             );
         }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Counts, Kind, PodGroup, Provenance, Role, added, submitter};
-use crate::kube::{Container, EnvVar, Port, Side, TextMap, Volume, VolumeMount, given, names};
+use super::{Counts, PodGroup, PodKind, Provenance, Role, added, submitter};
+use crate::kube::{Container, EnvVar, Port, Side, TextMap, Volume, VolumeMount, names, non_empty};
 use crate::workload::{Cluster, Group, Job, Mode, Operator, Workload};
 
 pub(super) fn pods(
@@ -12,7 +12,7 @@ pub(super) fn pods(
     group: &Group,
     operator: &Operator,
 ) -> PodGroup {
-    let kind = if group.is_head() { Kind::Head } else { Kind::Worker };
+    let kind = if group.is_head() { PodKind::Head } else { PodKind::Worker };
     let mut pods = PodGroup {
         name_prefix: pod_name_prefix(&cluster.name, group),
         counts: if group.suspend {
@@ -24,7 +24,7 @@ pub(super) fn pods(
     };
     let beside_head =
         workload.job.as_ref().filter(|job| group.is_head() && job.mode() == Some(Mode::Sidecar));
-    let builder = Builder { cluster, group, operator, submitted: beside_head };
+    let builder = PodBuilder { cluster, group, operator, submitted: beside_head };
     builder.label(&mut pods);
     builder.adjust_spec(&mut pods);
     builder.add_containers(&mut pods);
@@ -43,7 +43,7 @@ pub fn pod_name_prefix(cluster_name: &str, group: &Group) -> String {
     format!("{}-{role}-", names::cut(&stem, 50).to_lowercase())
 }
 
-struct Builder<'a> {
+struct PodBuilder<'a> {
     cluster: &'a Cluster,
     group: &'a Group,
     operator: &'a Operator,
@@ -51,7 +51,7 @@ struct Builder<'a> {
     submitted: Option<&'a Job>,
 }
 
-impl Builder<'_> {
+impl PodBuilder<'_> {
     fn label(&self, PodGroup { pod, .. }: &mut PodGroup) {
         let fill_gaps = |own: &mut TextMap, defaults: &TextMap| {
             *own = defaults.clone().into_iter().chain(std::mem::take(own)).collect();
@@ -76,7 +76,7 @@ impl Builder<'_> {
             pod.restart_policy = Some("Never".into());
         }
         if is_autoscaled && self.group.is_head() {
-            let account = given(&pod.service_account_name).unwrap_or(&self.cluster.name);
+            let account = non_empty(&pod.service_account_name).unwrap_or(&self.cluster.name);
             pod.service_account_name = Some(as_operator_names_it(account));
         }
     }
@@ -156,7 +156,7 @@ impl Builder<'_> {
             .as_ref()
             .filter(|options| is_head && options.is_embedded());
         if let Some(options) = embedded {
-            let own = options.storage.as_ref().and_then(|storage| given(&storage.claim_name));
+            let own = options.storage.as_ref().and_then(|storage| non_empty(&storage.claim_name));
             let claim = own.map_or_else(|| format!("{}-gcs-pvc", cluster.name), str::to_owned);
             let volume =
                 Volume::of("gcs-storage", "persistentVolumeClaim", json!({"claimName": claim}));

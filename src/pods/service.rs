@@ -1,6 +1,6 @@
 //! The Service that the operator makes for the head.
 
-use crate::kube::{ServicePort, given};
+use crate::kube::{ServicePort, non_empty};
 use crate::object::Site;
 use crate::workload::Cluster;
 
@@ -34,13 +34,13 @@ impl HeadService {
         let port = |name: String, port| ServicePort { name, port, ..ServicePort::default() };
         // Any port of the head's replaces all the defaults but metrics.
         let defaults = DEFAULT_PORTS.into_iter().filter(|&(name, ..)| match name {
-            "metrics" => listed.iter().all(|port| given(&port.name) != Some(name)),
+            "metrics" => listed.iter().all(|port| non_empty(&port.name) != Some(name)),
             _ => listed.is_empty(),
         });
         let mut ports: Vec<_> =
             defaults.map(|(name, number, _)| (port(name.into(), number), None)).collect();
         for (index, own) in listed.iter().enumerate() {
-            let name = given(&own.name)
+            let name = non_empty(&own.name)
                 .map_or_else(|| format!("{}-port", own.container_port), str::to_owned);
             // The operator keeps them by name.
             ports.retain(|(earlier, _)| earlier.name != name);
@@ -53,9 +53,9 @@ impl HeadService {
                 .enumerate()
                 .map(|(index, port)| (port.clone(), Some(added.item(index)))),
         );
-        let (r#type, type_site) = match given(&spec.r#type) {
+        let (r#type, type_site) = match non_empty(&spec.r#type) {
             Some(own) => (own, "headService.spec.type"),
-            None => (given(&cluster.head.service_type).unwrap_or("ClusterIP"), "serviceType"),
+            None => (non_empty(&cluster.head.service_type).unwrap_or("ClusterIP"), "serviceType"),
         };
         Self { r#type: r#type.into(), type_site: head.join(type_site), ports }
     }

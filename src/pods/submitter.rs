@@ -1,6 +1,6 @@
 //! What hands a RayJob's entrypoint to Ray: a Job of one Pod, or a container in the head.
 
-use super::{Kind, Placed, PodGroup, Provenance, Role};
+use super::{PodGroup, PodKind, Predicted, Provenance, Role};
 use crate::kube::{Container, Pod, Quantity, Resources};
 use crate::workload::{Cluster, Job, Mode, Template, Workload};
 
@@ -11,13 +11,13 @@ pub(super) fn pods(workload: &Workload) -> Option<PodGroup> {
     let job = workload.job.as_ref().filter(|job| job.mode() == Some(Mode::K8sJob))?;
     let site = job.site.child("submitterPodTemplate");
     let group = match &job.submitter {
-        Some(template) => PodGroup::of_template(GROUP, Kind::Submitter, &site, template),
+        Some(template) => PodGroup::of_template(GROUP, PodKind::Submitter, &site, template),
         None if workload.cluster.is_none() && !job.borrows_cluster() => return None,
         None => {
             let pod = Pod { restart_policy: Some("Never".into()), ..Pod::default() };
             let template =
                 Template { metadata: site.child("metadata"), spec: site.child("spec"), pod };
-            let mut group = PodGroup::of_template(GROUP, Kind::Submitter, &site, &template);
+            let mut group = PodGroup::of_template(GROUP, PodKind::Submitter, &site, &template);
             let (container, from) = default_container(job, workload.own_cluster());
             let own = Provenance::at(Role::Submitter, template.main_site(), &container);
             group.push((container, Provenance { cause: from.cause, image: from.image, ..own }));
@@ -28,7 +28,7 @@ pub(super) fn pods(workload: &Workload) -> Option<PodGroup> {
 }
 
 /// It inherits the head's image and nothing else.
-pub(super) fn default_container(job: &Job, cluster: Option<&Cluster>) -> Placed {
+pub(super) fn default_container(job: &Job, cluster: Option<&Cluster>) -> Predicted {
     let image =
         cluster.map(|cluster| cluster.head.ray().map(|ray| ray.image.clone()).unwrap_or_default());
     let container = Container {

@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::gitops::local_chart::{CHART_FILE, VALUES_FILE};
 use super::mentions;
 use crate::catalog::Chart;
 use crate::files::{self, Files, paths};
 use crate::finding::Source;
 use crate::yaml::{self, Node};
+
+pub const CHART_FILE: &str = "Chart.yaml";
+pub const VALUES_FILE: &str = "values.yaml";
 
 const CLUSTER_DIGESTS: &str = include_str!("../../charts/ray-cluster/digests.txt");
 
@@ -37,10 +39,10 @@ pub struct ChartFolder {
 pub struct Dependency {
     /// Its entry in the parent's list, or else its own `Chart.yaml`.
     pub entry: Node,
-    pub place: Place,
+    pub place: Whereabouts,
 }
 
-pub enum Place {
+pub enum Whereabouts {
     Folder(Box<ChartFolder>),
     Archive(PathBuf),
     /// `helm dependency build` would download it.
@@ -124,8 +126,8 @@ impl ChartFolder {
     /// `own_files`, with those of its dependencies.
     pub fn all_files(&self, files: &dyn Files) -> Vec<PathBuf> {
         let of_dependency = |dependency: &Dependency| match &dependency.place {
-            Place::Folder(folder) if folder.upstream().is_none() => folder.all_files(files),
-            Place::Archive(path) => vec![path.clone()],
+            Whereabouts::Folder(folder) if folder.upstream().is_none() => folder.all_files(files),
+            Whereabouts::Archive(path) => vec![path.clone()],
             _ => Vec::new(),
         };
         let below = self.dependencies.iter().flat_map(of_dependency);
@@ -145,8 +147,8 @@ impl Dependency {
 
     pub fn folder(&self) -> Option<&ChartFolder> {
         match &self.place {
-            Place::Folder(folder) => Some(folder),
-            Place::Archive(_) | Place::Remote => None,
+            Whereabouts::Folder(folder) => Some(folder),
+            Whereabouts::Archive(_) | Whereabouts::Remote => None,
         }
     }
 
@@ -237,11 +239,12 @@ impl Reader<'_> {
                     entry.find_str("version")?
                 )))
             });
-            let archive = || archives.find(|path| self.files.is_file(path)).map(Place::Archive);
+            let archive =
+                || archives.find(|path| self.files.is_file(path)).map(Whereabouts::Archive);
             folder
-                .map(|folder| Place::Folder(Box::new(folder)))
+                .map(|folder| Whereabouts::Folder(Box::new(folder)))
                 .or_else(archive)
-                .unwrap_or(Place::Remote)
+                .unwrap_or(Whereabouts::Remote)
         };
         let unlisted = unpacked
             .iter()

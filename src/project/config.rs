@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use super::Deployer;
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::catalog::{Chart, Version};
 use crate::failure::Result;
 use crate::files::{Files, paths};
@@ -23,7 +23,7 @@ pub struct Config {
     pub path: PathBuf,
     pub snapshots: PathBuf,
     pub rules: BTreeMap<String, RuleSetting>,
-    pub(super) releases: BTreeMap<String, Entry>,
+    pub(super) releases: BTreeMap<String, ReleaseEntry>,
     /// The files and folders of the policies for every release.
     pub(super) policy: Vec<Node>,
     pub(super) no_tools: bool,
@@ -43,11 +43,11 @@ pub enum RuleSetting {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Written {
+struct ProjectFile {
     #[serde(rename = "formatVersion")]
     _format_version: u32,
     #[serde(default)]
-    releases: BTreeMap<String, Entry>,
+    releases: BTreeMap<String, ReleaseEntry>,
     #[serde(default)]
     rules: BTreeMap<String, RuleSetting>,
     #[serde(default)]
@@ -62,7 +62,7 @@ struct Written {
 /// One release. Its paths start from the project file's folder.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Entry {
+pub(super) struct ReleaseEntry {
     /// Another tool's file that declares it.
     pub from: Option<Node>,
     /// Which of that file's releases.
@@ -118,7 +118,8 @@ impl Config {
             )
             .into());
         }
-        let Written { releases, rules, exclude, snapshots, policy, no_tools, .. } = node.read()?;
+        let ProjectFile { releases, rules, exclude, snapshots, policy, no_tools, .. } =
+            node.read()?;
         enforce_schema(&node, Shape::of_project())?;
         let folder = paths::folder_of(&path);
         let (snapshots, exclude) =
@@ -143,7 +144,7 @@ impl Config {
 
 /// Catches what the types do not, such as an empty name.
 fn enforce_schema(node: &Node, shape: Shape) -> Result<(), Error> {
-    if shape.kind() == Kind::Text && node.as_str().is_none_or(str::is_empty) {
+    if shape.kind() == ValueType::Text && node.as_str().is_none_or(str::is_empty) {
         return Err(Error::expected("text that is not empty", node));
     }
     let set = node.entries().iter().filter(|entry| !entry.node.is_null());

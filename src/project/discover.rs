@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::chart_folder::CHART_FILE;
 use super::chart_folder::ChartFolder;
-use super::gitops::local_chart::{self, CHART_FILE};
+use super::gitops::local_chart;
 use super::gitops::{self, Declaration, Program};
 use super::own_chart::OwnCharts;
 use super::parts::{may_be_part, with_patches, without_parts};

@@ -10,7 +10,7 @@ use crate::yaml::{self, Error, Node};
 
 /// What Kustomize does with a path.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Use {
+enum PathUse {
     /// A file of objects, or another kustomization.
     Resource,
     /// Its settings may hold further paths.
@@ -19,22 +19,22 @@ enum Use {
 }
 
 /// The fields that hold a path, any of which may be a URL. Kustomize ignores their case.
-const PATH_FIELDS: [(&str, Use); 15] = [
-    ("resources", Use::Resource),
-    ("bases", Use::Resource),
-    ("components", Use::Resource),
-    ("generators", Use::Transformer),
-    ("transformers", Use::Transformer),
-    ("validators", Use::Transformer),
-    ("configurations", Use::Data),
-    ("crds", Use::Data),
-    ("env", Use::Data),
-    ("envs", Use::Data),
-    ("files", Use::Data),
-    ("patchesStrategicMerge", Use::Data),
-    ("path", Use::Data),
-    ("paths", Use::Data),
-    ("targetFilePath", Use::Data),
+const PATH_FIELDS: [(&str, PathUse); 15] = [
+    ("resources", PathUse::Resource),
+    ("bases", PathUse::Resource),
+    ("components", PathUse::Resource),
+    ("generators", PathUse::Transformer),
+    ("transformers", PathUse::Transformer),
+    ("validators", PathUse::Transformer),
+    ("configurations", PathUse::Data),
+    ("crds", PathUse::Data),
+    ("env", PathUse::Data),
+    ("envs", PathUse::Data),
+    ("files", PathUse::Data),
+    ("patchesStrategicMerge", PathUse::Data),
+    ("path", PathUse::Data),
+    ("paths", PathUse::Data),
+    ("targetFilePath", PathUse::Data),
 ];
 
 /// Below these, keys are the user's, and a `path` leads into an object.
@@ -100,14 +100,14 @@ impl Reader<'_> {
         });
     }
 
-    fn mention(&mut self, folder: &Path, used: Use, written: &str, node: &Node) {
+    fn mention(&mut self, folder: &Path, used: PathUse, written: &str, node: &Node) {
         if written.contains('\n') {
-            let inline = yaml::parse_embedded(node).ok().filter(|_| used == Use::Transformer);
+            let inline = yaml::parse_embedded(node).ok().filter(|_| used == PathUse::Transformer);
             return inline.iter().flatten().for_each(|settings| self.settings(folder, settings));
         }
         // A generator's file may have its key before it.
         let written = match written.split_once('=') {
-            Some((key, path)) if used == Use::Data && !key.contains('/') => path,
+            Some((key, path)) if used == PathUse::Data && !key.contains('/') => path,
             _ => written,
         };
         let path = paths::join(folder, written);
@@ -118,7 +118,7 @@ impl Reader<'_> {
         let inner = FILE_NAMES.iter().map(|name| path.join(name)).find(|at| self.files.is_file(at));
         match (used, inner) {
             _ if is_local && self.files.is_file(&path) => self.file(folder, used, path, node),
-            (Use::Resource, Some(inner)) if is_local => self.kustomization(&inner),
+            (PathUse::Resource, Some(inner)) if is_local => self.kustomization(&inner),
             (_, Some(_)) if is_local => self.refuse(
                 format!("the transformers in {written} are themselves built by Kustomize"),
                 "name their files instead",
@@ -135,12 +135,15 @@ impl Reader<'_> {
         }
     }
 
-    fn file(&mut self, folder: &Path, used: Use, path: PathBuf, mention: &Node) {
-        let list =
-            if used == Use::Resource { &mut self.found.resources } else { &mut self.found.others };
+    fn file(&mut self, folder: &Path, used: PathUse, path: PathBuf, mention: &Node) {
+        let list = if used == PathUse::Resource {
+            &mut self.found.resources
+        } else {
+            &mut self.found.others
+        };
         let is_new = !list.contains(&path);
         list.extend(is_new.then(|| path.clone()));
-        if is_new && used == Use::Transformer {
+        if is_new && used == PathUse::Transformer {
             match self.files.text(&path).map(|text| yaml::parse_text(&text)) {
                 Ok(Ok(documents)) => documents.iter().for_each(|each| self.settings(folder, each)),
                 _ => {
@@ -155,7 +158,7 @@ impl Reader<'_> {
     }
 }
 
-fn use_of(key: &Key) -> Option<Use> {
+fn use_of(key: &Key) -> Option<PathUse> {
     let mut names = key.steps().iter().filter_map(|step| step.field());
     let field = names.next_back()?.to_uppercase();
     let (_, used) = PATH_FIELDS.iter().find(|(name, _)| name.to_uppercase() == field)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::config::Entry;
+use super::config::ReleaseEntry;
 use super::repository::Repository;
 use super::{Config, Overrides, PolicyFile, Release, Standing, Stated, Workspace, discover};
 use crate::catalog::Chart;
@@ -60,7 +60,7 @@ impl Workspace<'_> {
         repository: &Repository,
         config: &Config,
         id: &str,
-        entry: &Entry,
+        entry: &ReleaseEntry,
     ) -> Result<Release> {
         let mut release = match &entry.from {
             Some(file) => selected(

@@ -35,6 +35,6 @@ pub use layer::{Layer, Nest, fold, is_placeholder};
 pub use manifest::Manifest;
 pub use overrides::Overrides;
 pub use policy::{Policy, PolicyFile};
-pub use release::{Deployer, Operator, Pin, Release, Standing, Stated};
+pub use release::{Deployer, OperatorRelease, Pin, Release, Standing, Stated};
 pub use tools::{Built, Recipe};
 pub use workspace::Workspace;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Deployer, Layer, Operator, PolicyFile, Release, Standing, Stated};
+use super::{Deployer, Layer, OperatorRelease, PolicyFile, Release, Standing, Stated};
 use crate::catalog::{Chart, Version};
 use crate::finding::Span;
 use crate::yaml;
@@ -42,7 +42,7 @@ impl Release {
         self.operator_version = overrides.operator_version.or(self.operator_version);
         self.anchor = self.anchor.take().or_else(|| overrides.anchor.clone());
         if let Some(release) = overrides.operator.clone() {
-            self.operator = Some(Operator { release, is_inferred: false });
+            self.operator = Some(OperatorRelease { release, is_inferred: false });
         }
         if !overrides.policies.is_empty() {
             self.policies.clone_from(&overrides.policies);

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::chart_folder::CHART_FILE;
 use super::chart_folder::ChartFolder;
-use super::gitops::local_chart::CHART_FILE;
 use super::{Layer, Recipe, Release, Standing, fold};
 use crate::catalog::Chart;
 use crate::finding::Key;

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::chart_folder::CHART_FILE;
 use super::gitops::Program;
-use super::gitops::local_chart::CHART_FILE;
 use super::repository::Repository;
 use super::{Release, Standing};
 

@@ -23,18 +23,18 @@ pub struct PolicyFile {
     pub paths: Vec<PathBuf>,
     /// Whether the project file gives it to every release, whatever their namespaces.
     pub is_for_all: bool,
-    objects: Vec<Object>,
+    objects: Vec<PolicyObject>,
 }
 
 #[derive(Debug)]
-struct Object {
+struct PolicyObject {
     /// `None` applies to any.
     namespace: Option<String>,
-    rule: Rule,
+    rule: Constraint,
 }
 
 #[derive(Debug)]
-enum Rule {
+enum Constraint {
     Quota(Quota),
     LimitRange(LimitRange),
     Security(Standard),
@@ -78,7 +78,7 @@ impl PolicyFile {
     fn read(text: &Text) -> Result<Self> {
         let documents = yaml::parse_text(text)?;
         documents.iter().try_for_each(yaml::refuse_lookalikes)?;
-        let objects = documents.iter().flat_map(repository::objects).map(Object::read);
+        let objects = documents.iter().flat_map(repository::objects).map(PolicyObject::read);
         let objects = objects.filter_map(Result::transpose).collect::<Result<_, _>>()?;
         Ok(Self::of(files::source_of(text), objects))
     }
@@ -89,12 +89,12 @@ impl PolicyFile {
         node: &Node,
         built_into: Option<&str>,
     ) -> Option<Self> {
-        let mut object = Object::read(node).ok()??;
+        let mut object = PolicyObject::read(node).ok()??;
         object.namespace = Some(built_into.map(str::to_owned).or(object.namespace)?);
         Some(Self::of(source, vec![object]))
     }
 
-    fn of(source: &Arc<Source>, objects: Vec<Object>) -> Self {
+    fn of(source: &Arc<Source>, objects: Vec<PolicyObject>) -> Self {
         let paths = source.path.iter().cloned().collect();
         Self { source: Arc::clone(source), paths, is_for_all: false, objects }
     }
@@ -112,9 +112,10 @@ impl PolicyFile {
         named
     }
 
-    fn rules_in(&self, namespace: &str) -> impl Iterator<Item = &Rule> {
-        let applies =
-            move |object: &&Object| object.namespace.as_ref().is_none_or(|own| own == namespace);
+    fn rules_in(&self, namespace: &str) -> impl Iterator<Item = &Constraint> {
+        let applies = move |object: &&PolicyObject| {
+            object.namespace.as_ref().is_none_or(|own| own == namespace)
+        };
         self.objects.iter().filter(applies).map(|object| &object.rule)
     }
 }
@@ -124,16 +125,16 @@ impl<'a> Policy<'a> {
         let mut policy = Self::default();
         for rule in files.iter().flat_map(|file| file.rules_in(namespace)) {
             match rule {
-                Rule::Quota(quota) => policy.quotas.push(quota),
-                Rule::LimitRange(range) => policy.limit_ranges.push(range),
-                Rule::Security(standard) => policy.security = Some(*standard),
+                Constraint::Quota(quota) => policy.quotas.push(quota),
+                Constraint::LimitRange(range) => policy.limit_ranges.push(range),
+                Constraint::Security(standard) => policy.security = Some(*standard),
             }
         }
         policy
     }
 }
 
-impl Object {
+impl PolicyObject {
     fn read(node: &Node) -> Result<Option<Self>, yaml::Error> {
         let name = node.find_str("metadata.name").unwrap_or("(unnamed)").to_owned();
         let part = |path| node.find(path).cloned().unwrap_or_default();
@@ -151,15 +152,15 @@ impl Object {
                     ));
                 }
                 let spec = required(node, "spec")?.read()?;
-                Rule::Quota(Quota { name, spec, used: part("status.used").read()? })
+                Constraint::Quota(Quota { name, spec, used: part("status.used").read()? })
             }
-            Some("LimitRange") => Rule::LimitRange(LimitRange {
+            Some("LimitRange") => Constraint::LimitRange(LimitRange {
                 name,
                 limits: required(node, "spec.limits")?.read()?,
             }),
             Some("Namespace") if part("metadata.labels").get(ENFORCE).is_some() => {
                 namespace = node.find_str("metadata.name").map(str::to_owned);
-                Rule::Security(standard(&part("metadata.labels"))?)
+                Constraint::Security(standard(&part("metadata.labels"))?)
             }
             Some("Namespace") | None => return Ok(None),
             Some(other) => {

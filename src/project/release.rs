@@ -58,7 +58,7 @@ pub enum Standing {
 
 /// The operator that will reconcile a cluster.
 #[derive(Debug, Clone)]
-pub struct Operator {
+pub struct OperatorRelease {
     pub release: Arc<Release>,
     /// Whether it was found in the repository and not named.
     pub is_inferred: bool,
@@ -106,7 +106,7 @@ pub struct Release {
     /// The Kubernetes cluster, where a GitOps file names one.
     pub destination: Option<String>,
     pub controller: Option<Controller>,
-    pub operator: Option<Operator>,
+    pub operator: Option<OperatorRelease>,
     pub operator_version: Option<Version>,
     pub policies: Vec<Arc<PolicyFile>>,
     /// Those of the whole repository, which nothing proves to be installed.

@@ -9,7 +9,7 @@ const MAX_INDEX: usize = 65_536;
 
 /// In the order that Helm applies them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum SetFlag {
     Json,
     Typed,
     Text,
@@ -17,7 +17,7 @@ pub enum Kind {
     Literal,
 }
 
-impl Kind {
+impl SetFlag {
     pub const ALL: [Self; 5] = [Self::Json, Self::Typed, Self::Text, Self::File, Self::Literal];
 
     pub fn flag(self) -> &'static str {
@@ -62,14 +62,14 @@ impl Assignment {
     }
 }
 
-pub fn parse_flag(kind: Kind, argument: &str) -> Result<Vec<Assignment>, Error> {
+pub fn parse_flag(kind: SetFlag, argument: &str) -> Result<Vec<Assignment>, Error> {
     let source = Source::flag(kind.flag(), argument);
     parse_placed(kind, argument, &|range| Origin::Written(source.span(range)))
 }
 
 /// `origin` says where a part of the argument was written.
 pub fn parse_placed(
-    kind: Kind,
+    kind: SetFlag,
     argument: &str,
     origin: &dyn Fn(Range<usize>) -> Origin,
 ) -> Result<Vec<Assignment>, Error> {
@@ -79,7 +79,7 @@ pub fn parse_placed(
 /// A name and a value that another tool hands to Helm as one flag. `value_text` is the value as
 /// that tool escapes it.
 pub fn parse_pair(
-    kind: Kind,
+    kind: SetFlag,
     name: &Node,
     value: &Node,
     value_text: &str,
@@ -92,7 +92,7 @@ pub fn parse_pair(
 }
 
 struct Scanner<'a> {
-    kind: Kind,
+    kind: SetFlag,
     text: &'a str,
     at: usize,
     origin: &'a dyn Fn(Range<usize>) -> Origin,
@@ -100,7 +100,7 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn assignments(mut self) -> Result<Vec<Assignment>, Error> {
-        if self.kind == Kind::Json && self.text.trim_start().starts_with('{') {
+        if self.kind == SetFlag::Json && self.text.trim_start().starts_with('{') {
             let (key, key_origin) = Default::default();
             return Ok(vec![Assignment { key, key_origin, node: self.json()? }]);
         }
@@ -120,7 +120,7 @@ impl Scanner<'_> {
         let start = self.at;
         let mut key = Key::default();
         loop {
-            let name = self.until(if self.kind == Kind::Literal { "=[." } else { "=[.," });
+            let name = self.until(if self.kind == SetFlag::Literal { "=[." } else { "=[.," });
             if name.is_empty() {
                 return Err(self.error(start, "a key is empty", "write key=value"));
             }
@@ -169,8 +169,8 @@ impl Scanner<'_> {
     fn value(&mut self) -> Result<Node, Error> {
         let start = self.at;
         match self.kind {
-            Kind::Json => self.json(),
-            Kind::Literal => Ok(self.scalar("")),
+            SetFlag::Json => self.json(),
+            SetFlag::Literal => Ok(self.scalar("")),
             _ if self.rest().starts_with('{') => {
                 self.take('{');
                 let mut items = vec![self.scalar(",}")];
@@ -191,7 +191,7 @@ impl Scanner<'_> {
         let text = self.until(stops);
         let origin = (self.origin)(start..self.at);
         let kind = match text.to_ascii_lowercase().as_str() {
-            _ if self.kind != Kind::Typed => Type::Text,
+            _ if self.kind != SetFlag::Typed => Type::Text,
             "null" => return Node::new(Value::Null, origin),
             "true" => Type::Bool(true),
             "false" => Type::Bool(false),
@@ -226,7 +226,7 @@ impl Scanner<'_> {
         let mut read = String::new();
         let mut rest = self.text[self.at..].chars();
         while let Some(c) = rest.next().filter(|&c| !stops.contains(c)) {
-            read.extend(if c == '\\' && self.kind != Kind::Literal {
+            read.extend(if c == '\\' && self.kind != SetFlag::Literal {
                 rest.next()
             } else {
                 Some(c)
@@ -258,28 +258,28 @@ mod tests {
     use super::*;
     use crate::project::{Layer, fold};
 
-    fn set(kind: Kind, argument: &str) -> serde_json::Value {
+    fn set(kind: SetFlag, argument: &str) -> serde_json::Value {
         json!(fold(&[Layer::Set(parse_flag(kind, argument).unwrap())]))
     }
 
     #[test]
     fn values_are_typed_as_helm_types_them() {
         assert_eq!(
-            set(Kind::Typed, "a=0,b=007,c=1.5,d=TRUE,e=yes,f=-1,g=,h={x,2},"),
+            set(SetFlag::Typed, "a=0,b=007,c=1.5,d=TRUE,e=yes,f=-1,g=,h={x,2},"),
             json!({"a": 0, "b": "007", "c": "1.5", "d": true, "e": "yes", "f": -1, "g": "", "h": ["x", 2]})
         );
     }
 
     #[test]
     fn a_backslash_escapes_except_in_a_literal() {
-        assert_eq!(set(Kind::Text, r"a\.b[0].c=1\,2"), json!({"a.b": [{"c": "1,2"}]}));
-        assert_eq!(set(Kind::Literal, r"a.b=1\,c=2"), json!({"a": {"b": r"1\,c=2"}}));
+        assert_eq!(set(SetFlag::Text, r"a\.b[0].c=1\,2"), json!({"a.b": [{"c": "1,2"}]}));
+        assert_eq!(set(SetFlag::Literal, r"a.b=1\,c=2"), json!({"a": {"b": r"1\,c=2"}}));
     }
 
     #[test]
     fn json_comes_as_pairs_or_as_one_object() {
-        assert_eq!(set(Kind::Json, r#"a=[1,"x"],b=2,c="#), json!({"a": [1, "x"], "b": 2}));
-        assert_eq!(set(Kind::Json, r#"{"a": {"b": "on"}}"#), json!({"a": {"b": "on"}}));
+        assert_eq!(set(SetFlag::Json, r#"a=[1,"x"],b=2,c="#), json!({"a": [1, "x"], "b": 2}));
+        assert_eq!(set(SetFlag::Json, r#"{"a": {"b": "on"}}"#), json!({"a": {"b": "on"}}));
     }
 
     #[test]
@@ -292,7 +292,7 @@ mod tests {
             ("a[65537]=1", "65,536"),
             ("a={1,2", "closing }"),
         ] {
-            let error = parse_flag(Kind::Typed, argument).unwrap_err();
+            let error = parse_flag(SetFlag::Typed, argument).unwrap_err();
             assert!(error.cause.contains(cause), "{argument}: {error}");
         }
     }

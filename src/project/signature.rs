@@ -84,23 +84,10 @@ pub fn recognize(values: &Node, path: &Path) -> Option<Chart> {
     is_ours.then_some(chart)
 }
 
-/// A quick test of a file's text, true of all that `recognize` accepts.
+/// Whether a file is worth parsing for `recognize`. It spares a search most files, and judges none.
 pub fn may_be_values(text: &str, path: &Path) -> bool {
     let is_group = |line: &str| matches!(line.split_once(':'), Some(("head" | "worker", _)));
     mentions_telltale(text) || names_ray(path) || text.lines().any(is_group)
-}
-
-/// What `recognize` would likely say of a file that does not parse.
-pub fn recognize_text(text: &str) -> bool {
-    let top_lines = text.lines().filter(|line| line.starts_with(char::is_alphabetic));
-    let keys: Vec<_> = top_lines.filter_map(|line| Some(line.split_once(':')?.0)).collect();
-    let is_known = |key: &&str| Chart::ALL.iter().any(|chart| chart.shape().field(key).is_some());
-    let (has_head, has_worker) = (keys.contains(&"head"), keys.contains(&"worker"));
-    let has_bound =
-        has_worker && ["minReplicas", "maxReplicas"].iter().any(|key| text.contains(key));
-    (has_head && has_worker)
-        || ((has_head || has_bound) && keys.iter().all(is_known))
-        || (mentions_telltale(text) && keys.iter().any(is_known))
 }
 
 /// Whether the text has a word that hardly any other chart's values have.

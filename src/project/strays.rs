@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::gitops::local_chart::{self, CHART_FILE, VALUES_FILE};
+use super::chart_folder::{CHART_FILE, VALUES_FILE};
+use super::gitops::local_chart;
 use super::repository::Repository;
 use super::{Deployer, Layer, Nest, Release, Standing, gitops, manifest, signature};
 use crate::catalog::Chart;
@@ -127,7 +128,8 @@ fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
     let declares =
         lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart);
     let is_manifest = lines().any(|line| line.starts_with("apiVersion:"));
-    let is_values = !is_manifest && signature::recognize_text(&source.text);
+    let is_values =
+        !is_manifest && signature::recognize(&yaml::outline(&source.text), Path::new("")).is_some();
     let is_chart = declares || is_values;
     let is_ours = is_chart || manifest::is_declared_in(&source.text);
     let release = is_ours.then(|| bare(source, Err(error.clone())))?;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::gitops::local_chart::{self, CHART_FILE};
+use super::chart_folder::CHART_FILE;
+use super::gitops::local_chart;
 use super::repository::{Repository, is_yaml};
 use super::{Layer, Release, Standing, mentions, signature};
 use crate::catalog::Chart;
@@ -167,7 +168,8 @@ fn is_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
         .iter()
         .any(|find| find(source).is_some())
         || source.text.lines().any(is_nested)
-        || (signature::mentions_telltale(&source.text) && signature::recognize_text(&source.text))
+        || (signature::mentions_telltale(&source.text)
+            && signature::recognize(&yaml::outline(&source.text), Path::new("")).is_some())
         || (is_values && (has_name(repository.relative(path)) || is_beside_chart()))
         || (text.is_err() && is_yaml(path) && has_name(Path::new(paths::file_name(path))))
 }

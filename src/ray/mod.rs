@@ -13,13 +13,13 @@ pub mod start;
 mod validate;
 
 pub use history::NEWEST;
-pub use resources::{Demand, Supply};
+pub use resources::{RayDemand, Supply};
 
 use crate::finding::Origin;
 
 /// Something that Ray will not do as it is written. `P` says where it is.
 #[derive(Debug)]
-pub struct Fault<P = Origin> {
+pub struct Complaint<P = Origin> {
     pub place: P,
     pub outcome: Outcome,
     /// A clause that names the option or key.
@@ -37,7 +37,7 @@ pub enum Outcome {
     Unfamiliar,
 }
 
-impl<P> Fault<P> {
+impl<P> Complaint<P> {
     fn new(place: P, outcome: Outcome, cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self { place, outcome, cause: cause.into(), help: help.into() }
     }

@@ -34,7 +34,7 @@ const DETECTED: [&str; 12] = [
 
 /// Amounts above zero, by Ray's name for each resource.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Demand(BTreeMap<String, u128>);
+pub struct RayDemand(BTreeMap<String, u128>);
 
 /// What one node offers. `None` is an amount that the files do not show.
 #[derive(Debug, Clone)]
@@ -48,7 +48,7 @@ fn units(amount: f64) -> u128 {
     (amount * UNIT as f64) as u128
 }
 
-impl Demand {
+impl RayDemand {
     pub fn of<'a>(amounts: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
         let amounts = amounts.into_iter().map(|(name, amount)| (name.to_owned(), units(amount)));
         Self(amounts.filter(|&(_, amount)| amount > 0).collect())
@@ -95,7 +95,7 @@ impl Demand {
     }
 }
 
-impl std::iter::Sum for Demand {
+impl std::iter::Sum for RayDemand {
     fn sum<I: Iterator<Item = Self>>(demands: I) -> Self {
         let mut sum = Self::default();
         for (name, amount) in demands.flat_map(|demand| demand.0) {
@@ -106,7 +106,7 @@ impl std::iter::Sum for Demand {
     }
 }
 
-impl fmt::Display for Demand {
+impl fmt::Display for RayDemand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&all_of(self.0.iter().map(|(name, &amount)| described(name, amount))))
     }
@@ -185,19 +185,22 @@ impl Supply {
     }
 
     /// How many times the demand fits; `None` where nothing that is known limits it.
-    pub fn holds(&self, demand: &Demand) -> Option<u64> {
+    pub fn holds(&self, demand: &RayDemand) -> Option<u64> {
         let times =
             demand.0.iter().filter_map(|(name, &wanted)| self.amount(name)?.checked_div(wanted));
         times.min().map(|times| times.try_into().unwrap_or(u64::MAX))
     }
 
     /// What it is known to have of the resources in a demand, for a message.
-    pub fn describe(&self, demand: &Demand) -> String {
+    pub fn describe(&self, demand: &RayDemand) -> String {
         all_of(demand.0.keys().filter_map(|name| Some(described(name, self.amount(name)?))))
     }
 
     /// Nodes taken together, each as many times as its count.
-    pub fn pooled<'a>(nodes: impl Iterator<Item = (&'a Self, u64)> + Clone, of: &Demand) -> Self {
+    pub fn pooled<'a>(
+        nodes: impl Iterator<Item = (&'a Self, u64)> + Clone,
+        of: &RayDemand,
+    ) -> Self {
         let total = |name: &str| {
             nodes.clone().filter(|&(_, count)| count > 0).try_fold(0u128, |sum, (node, count)| {
                 Some(sum.saturating_add(node.amount(name)?.saturating_mul(count.into())))

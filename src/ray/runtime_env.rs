@@ -1,8 +1,8 @@
 //! A runtime environment, as a job or a Serve application states it.
 
-use super::shape::Shape::{Any, Either, List, Map, Only, Text};
-use super::shape::{Field, Record, Shape, field, nullable, required, text};
-use super::{Fault, is_placeholder, validate};
+use super::shape::RayShape::{Any, Either, List, Map, Only, Text};
+use super::shape::{RayField, RayShape, Record, field, nullable, required, text};
+use super::{Complaint, is_placeholder, validate};
 use crate::catalog::Version;
 use crate::finding::wording::{all_of, one_of};
 use crate::yaml::Node;
@@ -13,21 +13,21 @@ const REMOTE: [&str; 7] = ["https", "http", "s3", "gs", "azure", "abfss", "file"
 const INTERNAL: [&str; 5] = ["gcs", "conda", "pip", "uv", "local"];
 const ARCHIVES: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar.xz"];
 
-const TEXTS: Shape = List(&Text);
-const BOOLEAN: Shape = Only(|node| node.as_bool().is_some(), "true or false");
+const TEXTS: RayShape = List(&Text);
+const BOOLEAN: RayShape = Only(|node| node.as_bool().is_some(), "true or false");
 
-const FIELDS: &[Field] = &[
+const FIELDS: &[RayField] = &[
     nullable("working_dir", Text),
     nullable("py_modules", TEXTS),
     nullable("py_executable", Any).since(43),
     nullable("excludes", TEXTS),
     nullable("env_vars", Either(&[Map(&Text), Only(Node::is_empty, "")])),
-    nullable("pip", Either(&[TEXTS, Text, Shape::Record(&PIP)])),
-    nullable("uv", Either(&[TEXTS, Text, Shape::Record(&UV)])).since(40),
+    nullable("pip", Either(&[TEXTS, Text, RayShape::Record(&PIP)])),
+    nullable("uv", Either(&[TEXTS, Text, RayShape::Record(&UV)])).since(40),
     nullable("conda", Either(&[Map(&Any), Text])),
     nullable("container", Any),
     nullable("image_uri", Any),
-    nullable("config", Shape::Record(&CONFIG)),
+    nullable("config", RayShape::Record(&CONFIG)),
     nullable("java_jars", Any),
     nullable("nsight", Any),
     nullable("rocprof_sys", Any).since(48),
@@ -70,7 +70,7 @@ const OF_JOB: Record = Record::open(NOUN, FIELDS).checked(&[one_installer, image
 pub(super) const OF_SERVE: Record =
     Record::open(NOUN, FIELDS).checked(&[one_installer, image_alone, archives, nothing_local]);
 
-pub fn faults(environment: &Node, ray: Option<Version>) -> Vec<Fault> {
+pub fn faults(environment: &Node, ray: Option<Version>) -> Vec<Complaint> {
     validate::faults(&OF_JOB, environment, ray)
 }
 
@@ -110,7 +110,7 @@ fn scheme(place: &str) -> Option<String> {
     is_scheme.then(|| scheme.to_lowercase())
 }
 
-fn one_installer(environment: &Node, faults: &mut Vec<Fault>) {
+fn one_installer(environment: &Node, faults: &mut Vec<Complaint>) {
     let given = |name| environment.entry(name).filter(|entry| !entry.node.is_null());
     let installers: Vec<_> = ["conda", "pip", "uv"].into_iter().filter_map(given).collect();
     if let [_, .., last] = installers[..] {
@@ -118,7 +118,7 @@ fn one_installer(environment: &Node, faults: &mut Vec<Fault>) {
             "{} cannot be used together",
             all_of(installers.iter().map(|entry| &entry.name))
         );
-        faults.push(Fault::refused(
+        faults.push(Complaint::refused(
             last.origin.clone(),
             cause,
             "list all the packages under one of them",
@@ -126,18 +126,18 @@ fn one_installer(environment: &Node, faults: &mut Vec<Fault>) {
     }
 }
 
-fn image_alone(environment: &Node, faults: &mut Vec<Fault>) {
+fn image_alone(environment: &Node, faults: &mut Vec<Complaint>) {
     let is_set = |name: &&str| environment.get(name).is_some_and(|node| !node.is_empty());
     let Some(image) = ["container", "image_uri"].into_iter().find(is_set) else { return };
     let mut set = environment.entries().iter().filter(|entry| !entry.node.is_null());
     if let Some(other) = set.find(|entry| ![image, "config", "env_vars"].contains(&&*entry.name)) {
         let cause = format!("{} cannot be used with {image}", other.name);
         let help = "build it into the image; only env_vars and config may stand beside one";
-        faults.push(Fault::refused(other.origin.clone(), cause, help));
+        faults.push(Complaint::refused(other.origin.clone(), cause, help));
     }
 }
 
-fn archives(environment: &Node, faults: &mut Vec<Fault>) {
+fn archives(environment: &Node, faults: &mut Vec<Complaint>) {
     for (key, node, place) in code(environment) {
         let Some(scheme) = scheme(place).filter(|scheme| !INTERNAL.contains(&&**scheme)) else {
             continue;
@@ -157,13 +157,13 @@ fn archives(environment: &Node, faults: &mut Vec<Fault>) {
         } else {
             continue;
         };
-        faults.push(Fault::refused(node.origin.clone(), cause, help));
+        faults.push(Complaint::refused(node.origin.clone(), cause, help));
     }
 }
 
-fn nothing_local(environment: &Node, faults: &mut Vec<Fault>) {
+fn nothing_local(environment: &Node, faults: &mut Vec<Complaint>) {
     faults.extend(uploads(environment).map(|(key, node)| {
         let help = "write the URI of a .zip file; for code in the image, remove it and set PYTHONPATH in env_vars";
-        Fault::refused(node.origin.clone(), format!("{key} takes a URI here, and is a local path"), help)
+        Complaint::refused(node.origin.clone(), format!("{key} takes a URI here, and is a local path"), help)
     }));
 }

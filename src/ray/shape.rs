@@ -1,27 +1,27 @@
 //! The vocabulary in which Serve's config and a runtime environment are described.
 
-use super::Fault;
+use super::Complaint;
 use super::history::Lifetime;
 use crate::catalog::Version;
 use crate::finding::wording::one_of;
 use crate::yaml::{Node, Type};
 
-pub(super) enum Shape {
+pub(super) enum RayShape {
     Any,
     /// Text, and nothing that merely prints as text.
     Text,
     /// Text of Serve's, which took a number or a boolean too before [`STRICT`].
     Name,
     Flag,
-    Whole(Bound),
-    Number(Bound),
+    Whole(RayBound),
+    Number(RayBound),
     Choice(&'static [&'static str]),
-    List(&'static Shape),
+    List(&'static RayShape),
     /// With keys of the user's choosing.
-    Map(&'static Shape),
+    Map(&'static RayShape),
     Record(&'static Record),
     /// One for each of a scalar, a list and a map; or several scalars.
-    Either(&'static [Shape]),
+    Either(&'static [RayShape]),
     /// What a test accepts, with its description. Without one it is tolerated, and not offered.
     Only(fn(&Node) -> bool, &'static str),
 }
@@ -31,7 +31,7 @@ pub(super) enum Shape {
 const STRICT: Version = Version(2, 55, 0);
 
 #[derive(Clone, Copy)]
-pub(super) enum Bound {
+pub(super) enum RayBound {
     None,
     From(u32),
     AboveZero,
@@ -41,16 +41,16 @@ pub(super) enum Bound {
 pub(super) struct Record {
     /// For a message: "a deployment".
     pub noun: &'static str,
-    pub fields: &'static [Field],
+    pub fields: &'static [RayField],
     /// Whether an unknown key is refused. Otherwise it is dropped.
     pub is_closed: bool,
     /// What must hold between its fields.
-    pub checks: &'static [fn(&Node, &mut Vec<Fault>)],
+    pub checks: &'static [fn(&Node, &mut Vec<Complaint>)],
 }
 
-pub(super) struct Field {
+pub(super) struct RayField {
     pub name: &'static str,
-    pub shape: Shape,
+    pub shape: RayShape,
     pub lifetime: Lifetime,
     pub presence: Presence,
 }
@@ -63,19 +63,19 @@ pub(super) enum Presence {
     Nullable,
 }
 
-pub(super) const fn field(name: &'static str, shape: Shape) -> Field {
-    Field { name, shape, lifetime: Lifetime::ALWAYS, presence: Presence::Optional }
+pub(super) const fn field(name: &'static str, shape: RayShape) -> RayField {
+    RayField { name, shape, lifetime: Lifetime::ALWAYS, presence: Presence::Optional }
 }
 
-pub(super) const fn nullable(name: &'static str, shape: Shape) -> Field {
-    Field { presence: Presence::Nullable, ..field(name, shape) }
+pub(super) const fn nullable(name: &'static str, shape: RayShape) -> RayField {
+    RayField { presence: Presence::Nullable, ..field(name, shape) }
 }
 
-pub(super) const fn required(name: &'static str, shape: Shape) -> Field {
-    Field { presence: Presence::Required, ..field(name, shape) }
+pub(super) const fn required(name: &'static str, shape: RayShape) -> RayField {
+    RayField { presence: Presence::Required, ..field(name, shape) }
 }
 
-impl Field {
+impl RayField {
     pub const fn since(mut self, minor: u64) -> Self {
         self.lifetime.since = Some(minor);
         self
@@ -93,19 +93,19 @@ impl Field {
 }
 
 impl Record {
-    pub const fn open(noun: &'static str, fields: &'static [Field]) -> Self {
+    pub const fn open(noun: &'static str, fields: &'static [RayField]) -> Self {
         Self { noun, fields, is_closed: false, checks: &[] }
     }
 
-    pub const fn closed(noun: &'static str, fields: &'static [Field]) -> Self {
+    pub const fn closed(noun: &'static str, fields: &'static [RayField]) -> Self {
         Self { is_closed: true, ..Self::open(noun, fields) }
     }
 
-    pub const fn checked(self, checks: &'static [fn(&Node, &mut Vec<Fault>)]) -> Self {
+    pub const fn checked(self, checks: &'static [fn(&Node, &mut Vec<Complaint>)]) -> Self {
         Self { checks, ..self }
     }
 
-    pub fn field(&self, name: &str) -> Option<&'static Field> {
+    pub fn field(&self, name: &str) -> Option<&'static RayField> {
         self.fields.iter().find(|field| field.name == name)
     }
 }
@@ -131,7 +131,7 @@ pub(super) fn text(node: &Node) -> Option<&str> {
     node.scalar().filter(|scalar| scalar.is_text()).map(|scalar| &*scalar.text)
 }
 
-impl Bound {
+impl RayBound {
     fn holds(self, number: f64) -> bool {
         match self {
             Self::None => true,
@@ -151,7 +151,7 @@ impl Bound {
     }
 }
 
-impl Shape {
+impl RayShape {
     /// This shape or the alternative that the node is of, without a look inside a collection.
     pub fn fitting(&self, node: &Node, ray: Option<Version>) -> Option<&Self> {
         const FLAGS: [&str; 12] =

@@ -2,7 +2,7 @@
 
 /// One simple command of a script.
 #[derive(Debug, Default, PartialEq)]
-pub struct Command<'a> {
+pub struct ShellCommand<'a> {
     /// Without a comment.
     pub text: &'a str,
     /// The first redirection of a file in it.
@@ -15,7 +15,7 @@ pub struct Command<'a> {
 const ENDS: [&str; 9] = ["&&", "||", ";", "|", "&", "\n", "(", ")", "#"];
 const REDIRECTIONS: [&str; 5] = ["&>", ">>", "<<", ">", "<"];
 
-impl Command<'_> {
+impl ShellCommand<'_> {
     /// Without their quotes. Variables stay as they are written.
     pub fn words(&self) -> Vec<String> {
         shlex::split(self.text).unwrap_or_default()
@@ -23,7 +23,7 @@ impl Command<'_> {
 }
 
 /// `None` where a quote or a substitution is never closed.
-pub fn commands(script: &str) -> Option<Vec<Command<'_>>> {
+pub fn commands(script: &str) -> Option<Vec<ShellCommand<'_>>> {
     let mut commands = Vec::new();
     let (mut start, mut at, mut redirection) = (0, 0, None);
     while let Some(rest) = script.get(at..).filter(|rest| !rest.is_empty()) {
@@ -38,7 +38,7 @@ pub fn commands(script: &str) -> Option<Vec<Command<'_>>> {
             at += sign.len();
         } else if let Some(sign) = among(&ENDS).filter(|&sign| sign != "#" || starts_word) {
             let text = script[start..at].trim();
-            commands.push(Command { text, redirection: redirection.take(), end: Some(sign) });
+            commands.push(ShellCommand { text, redirection: redirection.take(), end: Some(sign) });
             at += if sign == "#" {
                 rest.find('\n').map_or(rest.len(), |end| end + 1)
             } else {
@@ -49,7 +49,7 @@ pub fn commands(script: &str) -> Option<Vec<Command<'_>>> {
             at += unit_length(rest)?;
         }
     }
-    commands.push(Command { text: script[start..].trim(), redirection, end: None });
+    commands.push(ShellCommand { text: script[start..].trim(), redirection, end: None });
     Some(commands)
 }
 
@@ -98,7 +98,7 @@ mod tests {
         commands(script)
             .unwrap()
             .iter()
-            .flat_map(|command| command.redirection.or(command.end))
+            .filter_map(|command| command.redirection.or(command.end))
             .collect()
     }
 
@@ -124,7 +124,7 @@ mod tests {
         fn quoted_text_is_one_word(text in r#"[aé '"\\$`(){};&|<>#\n]{0,12}"#) {
             commands(&text);
             let word = quoted(&text);
-            let words: Vec<_> = commands(&word).unwrap().iter().map(Command::words).collect();
+            let words: Vec<_> = commands(&word).unwrap().iter().map(ShellCommand::words).collect();
             prop_assert_eq!(words, [[text]]);
         }
     }

@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::shape::{Field, Presence, Record, Shape, fold, number};
-use super::{Fault, NEWEST, Outcome, is_placeholder};
+use super::shape::{Presence, RayField, RayShape, Record, fold, number};
+use super::{Complaint, NEWEST, Outcome, is_placeholder};
 use crate::catalog::Version;
 use crate::finding::wording::nearest;
 use crate::finding::{Key, Origin};
 use crate::kube::Quantity;
 use crate::yaml::{Entry, Node, Scalar, Type, Value};
 
-pub(super) fn faults(root: &'static Record, config: &Node, ray: Option<Version>) -> Vec<Fault> {
+pub(super) fn faults(root: &'static Record, config: &Node, ray: Option<Version>) -> Vec<Complaint> {
     let mut walk = Walk { ray, scopes: Vec::new(), faults: Vec::new(), misses: Vec::new() };
     walk.record(root, config);
     config.walk(&mut |_, node| walk.faults.extend(node.entries().iter().filter_map(overwritten)));
@@ -18,18 +18,18 @@ pub(super) fn faults(root: &'static Record, config: &Node, ray: Option<Version>)
 }
 
 /// The operator keeps the last of a repeated key. A forgotten dash makes one item of two that way.
-fn overwritten(entry: &Entry) -> Option<Fault> {
+fn overwritten(entry: &Entry) -> Option<Complaint> {
     let lost = Origin::Written(entry.hides.clone()?);
     let cause = format!("a later {} in the same map replaces this one", entry.name);
     let help = "merge the two, or start the next item of a list with a dash";
-    Some(Fault::new(lost, Outcome::Dropped, cause, help))
+    Some(Complaint::new(lost, Outcome::Dropped, cause, help))
 }
 
 struct Walk {
     ray: Option<Version>,
     /// The records around the node in hand, outermost first.
     scopes: Vec<&'static Record>,
-    faults: Vec<Fault>,
+    faults: Vec<Complaint>,
     misses: Vec<Miss>,
 }
 
@@ -48,16 +48,16 @@ struct Home {
 }
 
 impl Walk {
-    fn value(&mut self, shape: &Shape, node: &Node, name: &str, name_origin: &Origin) {
+    fn value(&mut self, shape: &RayShape, node: &Node, name: &str, name_origin: &Origin) {
         if node.is_unknown() || node.as_str().is_some_and(is_placeholder) {
             return;
         }
         match shape.fitting(node, self.ray) {
-            Some(Shape::List(item)) => {
+            Some(RayShape::List(item)) => {
                 let name = format!("an item of {name}");
                 node.items().iter().for_each(|node| self.value(item, node, &name, &node.origin));
             }
-            Some(Shape::Map(inner)) => {
+            Some(RayShape::Map(inner)) => {
                 for entry in node.entries() {
                     self.value(
                         inner,
@@ -67,13 +67,13 @@ impl Walk {
                     );
                 }
             }
-            Some(Shape::Record(record)) => self.record(record, node),
+            Some(RayShape::Record(record)) => self.record(record, node),
             Some(_) => {}
             None => {
                 let origin = if node.scalar().is_some() { &node.origin } else { name_origin };
                 let cause =
                     format!("{name} takes {}, and is {}", shape.describe(), found(shape, node));
-                self.faults.push(Fault::refused(origin.clone(), cause, retyped(shape, node)));
+                self.faults.push(Complaint::refused(origin.clone(), cause, retyped(shape, node)));
             }
         }
     }
@@ -88,7 +88,7 @@ impl Walk {
             }
         }
         self.scopes.pop();
-        let is_missing = |field: &&Field| {
+        let is_missing = |field: &&RayField| {
             field.presence == Presence::Required && node.entry(field.name).is_none()
         };
         for field in record.fields.iter().filter(is_missing) {
@@ -99,7 +99,7 @@ impl Walk {
                 Some(fault) => fault.outcome = Outcome::Refused,
                 None => {
                     let cause = format!("{} has no {}", record.noun, field.name);
-                    self.faults.push(Fault::refused(
+                    self.faults.push(Complaint::refused(
                         node.origin.clone(),
                         cause,
                         format!("add {}", field.name),
@@ -110,11 +110,11 @@ impl Walk {
         record.checks.iter().for_each(|check| check(node, &mut self.faults));
     }
 
-    fn field(&mut self, record: &Record, field: &Field, entry: &Entry) {
+    fn field(&mut self, record: &Record, field: &RayField, entry: &Entry) {
         if let Some(absence) = field.lifetime.absence(self.ray) {
             let (outcome, cause) =
                 (absence.outcome(fate(record)), format!("{} {}", field.name, absence.clause));
-            self.faults.push(Fault::new(entry.origin.clone(), outcome, cause, absence.help));
+            self.faults.push(Complaint::new(entry.origin.clone(), outcome, cause, absence.help));
         } else if !(entry.node.is_null() && field.presence == Presence::Nullable) {
             self.value(&field.shape, &entry.node, field.name, &entry.origin);
         }
@@ -134,7 +134,7 @@ impl Walk {
         let Some(home) = self.home(name).or_else(slip) else {
             let cause = format!("Ray {NEWEST} has no key {name} in {}", record.noun);
             let help = "remove it, unless your Ray or a plugin reads it";
-            return self.faults.push(Fault::new(
+            return self.faults.push(Complaint::new(
                 entry.origin.clone(),
                 Outcome::Unfamiliar,
                 cause,
@@ -151,7 +151,7 @@ impl Walk {
         let fault = self.faults.len();
         self.misses.extend(home.path.first().map(|field| Miss { depth: home.depth, field, fault }));
         let cause = format!("{} has no key {name}", record.noun);
-        self.faults.push(Fault::new(entry.origin.clone(), fate(record), cause, help));
+        self.faults.push(Complaint::new(entry.origin.clone(), fate(record), cause, help));
     }
 
     /// The nearest field of that name in any case: in or below this record, then those around it.
@@ -180,7 +180,7 @@ impl Walk {
             .find_map(|(depth, record)| Some(Home { depth, path: below(record)? }))
     }
 
-    fn spelling(&self, field: &Field) -> &'static str {
+    fn spelling(&self, field: &RayField) -> &'static str {
         field
             .lifetime
             .successor
@@ -195,15 +195,15 @@ fn fate(record: &Record) -> Outcome {
 }
 
 /// A variable's value may be a credential, so text is not quoted back.
-fn found(shape: &Shape, node: &Node) -> String {
+fn found(shape: &RayShape, node: &Node) -> String {
     match (shape, node.as_bool()) {
-        (Shape::Text, Some(_)) => "a boolean".into(),
-        (Shape::Text, None) if node.scalar().is_some() => "a number".into(),
+        (RayShape::Text, Some(_)) => "a boolean".into(),
+        (RayShape::Text, None) if node.scalar().is_some() => "a number".into(),
         _ => node.describe(),
     }
 }
 
-fn retyped(shape: &Shape, node: &Node) -> String {
+fn retyped(shape: &RayShape, node: &Node) -> String {
     let written = node.as_str();
     let amount =
         written.and_then(|text| text.parse::<Quantity>().ok()).filter(|_| number(node).is_none());
@@ -214,17 +214,19 @@ fn retyped(shape: &Shape, node: &Node) -> String {
     let no_entries = Node::map(Vec::new(), Origin::Default);
     let choice = |choices: &[&'static str]| nearest(written?, choices.iter().copied());
     match (shape, amount) {
-        (Shape::Text | Shape::Name, _) if written.is_some() => "put the value in quotes".into(),
+        (RayShape::Text | RayShape::Name, _) if written.is_some() => {
+            "put the value in quotes".into()
+        }
         _ if unquoted.is_some_and(|node| shape.fitting(&node, None).is_some()) => {
             "remove the quotes".into()
         }
-        (Shape::Number(_), Some(amount)) if !amount.is_negative() => {
+        (RayShape::Number(_), Some(amount)) if !amount.is_negative() => {
             format!("write {}", amount.as_f64())
         }
-        (Shape::Choice(choices), _) if let Some(choice) = choice(choices) => {
+        (RayShape::Choice(choices), _) if let Some(choice) = choice(choices) => {
             format!("write {choice}")
         }
-        (Shape::List(_), _) if !node.is_null() => "start each item with a dash".into(),
+        (RayShape::List(_), _) if !node.is_null() => "start each item with a dash".into(),
         _ if node.is_list() && shape.fitting(&no_entries, None).is_some() => {
             "write each as key: value, without a dash".into()
         }

@@ -1,7 +1,7 @@
 //! A Ray object in the one spelling that all its equals share, so that a live object and a manifest
 //! differ only where their authors do.
 
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::finding::Origin;
 use crate::kube::Quantity;
 use crate::subject::Subject;
@@ -72,11 +72,11 @@ fn authored(metadata: Option<&Node>) -> Node {
 /// `None` where the node is in that spelling already, so that it stays shared.
 fn changed(node: &Node, shape: Shape) -> Option<Node> {
     match shape.kind() {
-        Kind::Quantity => {
+        ValueType::Quantity => {
             let amount: Quantity = node.as_str()?.parse().ok()?;
             Some(Node::text(amount.to_string(), node.origin.clone()))
         }
-        Kind::List => {
+        ValueType::List => {
             let item_shape = shape.item()?;
             let new: Vec<_> = node.items().iter().map(|item| changed(item, item_shape)).collect();
             new.iter().any(Option::is_some).then(|| {
@@ -87,7 +87,7 @@ fn changed(node: &Node, shape: Shape) -> Option<Node> {
                 Node::list(items.collect(), node.origin.clone())
             })
         }
-        Kind::Map if node.is_map() => changed_map(node, shape),
+        ValueType::Map if node.is_map() => changed_map(node, shape),
         _ => None,
     }
 }

@@ -115,7 +115,7 @@ impl Draft {
 
     /// A value, set or absent, that the finding rests on. Where any part of it is unknown the
     /// finding is dropped, and where an unseen layer could change it an error becomes a warning.
-    pub fn given(&mut self, target: impl Into<Target>) -> &mut Self {
+    pub fn rests_on(&mut self, target: impl Into<Target>) -> &mut Self {
         self.premises.push(target.into());
         self
     }

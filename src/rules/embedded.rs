@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::prelude::*;
 use crate::finding::Origin;
-use crate::ray::{Fault, Outcome};
+use crate::ray::{Complaint, Outcome};
 use crate::workload::Capacity;
 use crate::yaml::{self, Node};
 
@@ -27,8 +27,8 @@ impl Embedded {
     }
 
     /// `reader` is who reads the text, and `whole` what it refuses.
-    pub fn report(&self, faults: Vec<Fault>, reader: &str, whole: &str, out: &mut Drafts) {
-        for Fault { place, outcome, cause, help } in faults {
+    pub fn report(&self, faults: Vec<Complaint>, reader: &str, whole: &str, out: &mut Drafts) {
+        for Complaint { place, outcome, cause, help } in faults {
             let draft = match outcome {
                 Outcome::Refused => {
                     out.warning(format!("{reader} will refuse {whole}: {cause}"), help)

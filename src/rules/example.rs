@@ -1,6 +1,7 @@
 //! A rule's example, for its manual page and its tests.
 
 /// A file that the rule fires on and its corrected twin. Tests run both.
+/// Each text may open with a line break, so that it reads as YAML in the source.
 pub struct Example {
     pub failing: &'static str,
     pub fixed: &'static str,
@@ -13,6 +14,7 @@ pub struct Example {
 
 impl Example {
     pub(super) const fn of(failing: &'static str, fixed: &'static str) -> Self {
+        let (failing, fixed) = (failing.trim_ascii_start(), fixed.trim_ascii_start());
         Self { failing, fixed, file: "values.yaml", command: "check values.yaml", beside: None }
     }
 
@@ -25,7 +27,7 @@ impl Example {
     }
 
     pub(super) const fn beside(self, name: &'static str, text: &'static str) -> Self {
-        Self { beside: Some((name, text)), ..self }
+        Self { beside: Some((name, text.trim_ascii_start())), ..self }
     }
 
     pub(super) const fn under_policy(self, text: &'static str) -> Self {

@@ -16,12 +16,12 @@ const REACH: usize = 100;
 #[derive(Default)]
 pub(super) struct Secrets {
     /// In order.
-    found: HashMap<Identity, Vec<Secret>>,
+    found: HashMap<SourceId, Vec<Secret>>,
     /// The lines whose values the tree does not hold, or holds under the wrong name.
-    broken_lines: HashSet<(Identity, usize)>,
+    broken_lines: HashSet<(SourceId, usize)>,
 }
 
-type Identity = (String, String);
+type SourceId = (String, String);
 
 struct Secret {
     range: Range<usize>,
@@ -89,6 +89,7 @@ impl Secrets {
             .iter()
             .flat_map(|span| self.touching(&span.source, &span.range()))
             .collect();
+        let help = finding.help.clone();
         for text in [&mut finding.message, &mut finding.help]
             .into_iter()
             .chain(&mut finding.notes)
@@ -98,7 +99,8 @@ impl Secrets {
                 *text = without(text, spelling);
             }
         }
-        if finding.help == format!("write \"{MASK}\"") {
+        // The one fix to a credential is to quote it, and a masked spelling cannot be typed.
+        if finding.fix.is_some() && finding.help != help {
             finding.help = "put it in quotes".into();
         }
         let is_unparsed = finding.key.is_none();
@@ -152,7 +154,7 @@ impl Secrets {
     }
 }
 
-fn owned_identity(source: &Source) -> Identity {
+fn owned_identity(source: &Source) -> SourceId {
     let (name, flag) = source.identity();
     (name.to_owned(), flag.to_owned())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::policy::quota_exceeded;
+use super::policy::quota_exceeded::{self, Crowd};
 use super::{Drafts, Subject};
 use crate::finding::Finding;
 use crate::kube::{Amounts, Quantity};
@@ -29,14 +29,6 @@ struct Share {
     /// False of what may be only a layer or a base of another release.
     is_whole: bool,
     demands: Vec<Demand>,
-}
-
-/// A quota that its releases overrun together.
-pub struct Crowd<'a> {
-    pub quota: &'a str,
-    pub releases: Vec<&'a str>,
-    /// The totals of the entries that are over.
-    pub overruns: Amounts,
 }
 
 /// What is left of one entry of a quota, beside a release and the others in its namespace.

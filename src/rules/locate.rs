@@ -26,7 +26,7 @@ impl Drafts {
             if !draft.on_raw_value && grounds.has_unknown() {
                 continue;
             }
-            let Place { key, span, is_shared } = draft.place(own);
+            let Location { key, span, is_shared } = draft.place(own);
             let span = span.or_else(|| release.anchor.clone());
             if !seen.insert((draft.rule, span.clone(), (!is_shared).then(|| draft.message.clone())))
             {
@@ -64,7 +64,7 @@ impl Drafts {
 }
 
 #[derive(Default)]
-struct Place {
+struct Location {
     key: Option<Key>,
     span: Option<Span>,
     /// Whether it is one scalar, which several groups can reach through `common` or an alias and
@@ -134,25 +134,25 @@ impl<'a> Grounds<'a> {
 }
 
 impl Draft {
-    fn place(&self, own: Option<&Document>) -> Place {
+    fn place(&self, own: Option<&Document>) -> Location {
         let first = self.targets.first().and_then(|target| target.nearest(own));
         let first = first.filter(|(_, key)| !key.is_root());
         let key = first.as_ref().map(|(_, key)| key.clone());
         if let Some(span) = self.origin.span() {
-            return Place { key, span: Some(span.clone()), is_shared: false };
+            return Location { key, span: Some(span.clone()), is_shared: false };
         }
         let written = |(document, key): &Owned| {
             [&document.written, &document.tree].into_iter().find_map(|tree| self.span_in(tree, key))
         };
         let exact = self.targets.iter().filter_map(|target| target.owned(own)).find_map(|owned| {
             let (span, is_shared) = written(&owned)?;
-            Some(Place { key: Some(owned.1), span: Some(span), is_shared })
+            Some(Location { key: Some(owned.1), span: Some(span), is_shared })
         });
         exact.unwrap_or_else(|| {
             let mut ancestors = std::iter::successors(first, |(document, key)| {
                 Some((*document, key.parent())).filter(|(_, parent)| !parent.is_root())
             });
-            Place {
+            Location {
                 span: ancestors.find_map(|owned| written(&owned)).map(|(span, _)| span),
                 key,
                 is_shared: false,

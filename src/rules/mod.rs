@@ -12,6 +12,7 @@ mod examples;
 mod excerpt;
 mod found_policies;
 mod helm;
+mod ignores;
 mod init;
 pub mod input;
 mod job;
@@ -115,11 +116,11 @@ mod prelude {
     pub(super) use crate::catalog::Version;
     pub(super) use crate::finding::wording::{all_of, counted, nearest, one_of};
     pub(super) use crate::finding::{Key, Severity};
-    pub(super) use crate::kube::given;
+    pub(super) use crate::kube::non_empty;
     pub(super) use crate::object::Site;
     pub(super) use crate::pods::{PodGroup, Role};
     pub(super) use crate::project::Release;
     pub(super) use crate::subject::ChartSubject;
     pub(super) use crate::values::OperatorValues;
-    pub(super) use crate::workload::{Cluster, Group, Job, Service, Workload};
+    pub(super) use crate::workload::{Cluster, Group, Job, RayService, Workload};
 }

@@ -5,7 +5,7 @@ use crate::pods::PodGroup;
 use crate::project::Release;
 use crate::subject::{ChartSubject, Subject};
 use crate::values::OperatorValues;
-use crate::workload::{Cluster, Job, Service, Workload};
+use crate::workload::{Cluster, Job, RayService, Workload};
 
 pub struct Rule {
     pub name: &'static str,
@@ -31,7 +31,7 @@ pub(super) enum Check {
     Workload(fn(&Subject, &Workload, &mut Drafts)),
     /// A RayJob's spec, on its own or in a RayCronJob.
     Job(fn(&Subject, &Job, &mut Drafts)),
-    Service(fn(&Subject, &Service, &mut Drafts)),
+    Service(fn(&Subject, &RayService, &mut Drafts)),
     /// A cluster's spec, in whichever kind of object.
     Cluster(fn(&Subject, &Cluster, &mut Drafts)),
     Pods(fn(&Subject, &PodGroup, &mut Drafts)),

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::input::unused_ignore::{self, Ignores};
+use super::ignores::Ignores;
+use super::input::unused_ignore;
 use crate::failure::Result;
 use crate::finding::wording::nearest;
 use crate::finding::{self, Finding, Key, Severity};

@@ -31,7 +31,7 @@ pub fn infer_operators(releases: &mut [Release]) {
         let watching = beside.clone().filter(|(_, resolved)| may_watch(resolved.as_ref(), cluster));
         let (only, only_watching) = (sole(beside), sole(watching));
         let found = only.or(only_watching).filter(|(_, resolved)| resolved.is_some());
-        cluster.operator = found.map(|(release, _)| project::Operator {
+        cluster.operator = found.map(|(release, _)| project::OperatorRelease {
             release: Arc::clone(release),
             is_inferred: true,
         });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::de::{self, DeserializeOwned, Visitor};
 
 use super::resolve;
-use crate::catalog::shape::{Kind, Shape};
+use crate::catalog::shape::{Shape, ValueType};
 use crate::catalog::{Chart, RayKind};
 use crate::finding::{Key, Origin};
 use crate::kube;
@@ -83,14 +83,14 @@ fn every_releases_defaults_fit_the_schema() {
 fn sample(shape: Shape, key: &Key, values: &mut Node) {
     let origin = Origin::Default;
     match shape.kind() {
-        Kind::Map => {
+        ValueType::Map => {
             let names = shape.names().chain(shape.names().next().is_none().then_some("any"));
             let fields = names.filter_map(|name| Some((name, shape.field(name)?)));
             fields.for_each(|(name, field)| sample(field, &key.child(name), values));
         }
-        Kind::List => sample(shape.item().unwrap(), &key.item(0), values),
-        Kind::Bool => values.set(key, Node::bool(false, origin)),
-        Kind::Text => values.set(key, Node::text("text", origin)),
+        ValueType::List => sample(shape.item().unwrap(), &key.item(0), values),
+        ValueType::Bool => values.set(key, Node::bool(false, origin)),
+        ValueType::Text => values.set(key, Node::text("text", origin)),
         _ => values.set(key, Node::int(1, origin)),
     }
 }
@@ -110,7 +110,7 @@ fn the_types_hold_a_value_for_every_key_of_the_schema() {
             resolved
                 .invalid
                 .iter()
-                .all(|invalid| matches!(invalid.fault, crate::document::Fault::NotAChoice(_)))
+                .all(|invalid| matches!(invalid.fault, crate::document::Misfit::NotAChoice(_)))
         );
     }
 }

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
+use super::Resolved;
+use super::image::Image;
 use super::wait_for_head::WaitForHead;
-use super::{Resolved, given};
 use crate::catalog::{ChartRelease, Trait};
 use crate::finding::Key;
 use crate::kube::TextMap;
@@ -14,15 +15,6 @@ pub struct ClusterValues {
     pub head: GroupValues,
     /// Those that are switched on, in the order that they are rendered.
     pub workers: Vec<GroupValues>,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Image {
-    pub repository: Option<String>,
-    pub tag: Option<String>,
-    #[serde(rename = "pullPolicy")]
-    pub pull_policy: Option<String>,
 }
 
 /// The head or a worker group.
@@ -43,7 +35,7 @@ pub struct GroupValues {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Written {
+struct GroupKeys {
     group_name: Option<String>,
     disabled: bool,
     image: Sourced<Image>,
@@ -55,7 +47,7 @@ struct Written {
 impl ClusterValues {
     pub(super) fn read(chart: ChartRelease, tree: &Node) -> Result<Self, Error> {
         let image: Image = tree.get("image").map_or_else(|| Ok(Image::default()), Node::read)?;
-        let written = |key: &Key| tree.at(key).map_or_else(|| Ok(Written::default()), Node::read);
+        let written = |key: &Key| tree.at(key).map_or_else(|| Ok(GroupKeys::default()), Node::read);
         let head = GroupValues::of(Key::of("head"), written(&Key::of("head"))?, &image);
         let gcs_port = head.start_params().remove("port");
         let mut workers = Vec::new();
@@ -63,7 +55,12 @@ impl ClusterValues {
             let own = written(&key)?;
             if !own.disabled {
                 let mut group = GroupValues::of(key, own, &image);
-                group.wait_for_head = WaitForHead::of(tree, &group, gcs_port.as_deref())?;
+                group.wait_for_head = WaitForHead::of(
+                    tree,
+                    &group.key,
+                    (&group.image, &group.image_key),
+                    gcs_port.as_deref(),
+                )?;
                 workers.push(group);
             }
         }
@@ -80,8 +77,8 @@ impl ClusterValues {
 }
 
 impl GroupValues {
-    fn of(key: Key, own: Written, shared_image: &Image) -> Self {
-        let (image, image_key) = match own.image.given() {
+    fn of(key: Key, own: GroupKeys, shared_image: &Image) -> Self {
+        let (image, image_key) = match own.image.non_empty() {
             Some(image) => (image.clone(), key.child("image")),
             None => (shared_image.clone(), Key::of("image")),
         };
@@ -89,7 +86,7 @@ impl GroupValues {
             [_] => (own.group_name.unwrap_or_default(), key.child("groupName")),
             _ => (key.name().to_owned(), key.clone()),
         };
-        let Written { init_args, ray_start_params, labels, .. } = own;
+        let GroupKeys { init_args, ray_start_params, labels, .. } = own;
         Self {
             key,
             name,
@@ -119,14 +116,6 @@ impl GroupValues {
             layers.reverse();
         }
         layers.into_iter().flat_map(TextMap::clone).collect()
-    }
-}
-
-impl Image {
-    pub fn reference(&self) -> String {
-        let [repository, tag] =
-            [&self.repository, &self.tag].map(|part| given(part).unwrap_or_default());
-        format!("{repository}:{tag}")
     }
 }
 

@@ -162,7 +162,7 @@ impl Settler<'_> {
 
     fn counts(&mut self, group: &Key) {
         for (old, successor) in [("miniReplicas", "minReplicas"), ("maxiReplicas", "maxReplicas")] {
-            let Some(node) = self.given(&group.child(old)).cloned() else { continue };
+            let Some(node) = self.non_empty(&group.child(old)).cloned() else { continue };
             let loses =
                 self.tree.at(&group.child(successor)).is_some_and(|node| node.origin.is_written());
             self.tree.set(&group.child(old), Node::new(Value::Null, node.origin.clone()));
@@ -218,7 +218,8 @@ impl Settler<'_> {
             .filter(|own| !own.entries().is_empty() && !self.tree.is_unknown_at(&key));
         let Some(own) = own.cloned() else { return };
         let lacks = |field: &&str| own.get(field).is_none_or(Node::is_empty);
-        let inherit = |field| Some((field, self.given(&Key::of("image").child(field))?.clone()));
+        let inherit =
+            |field| Some((field, self.non_empty(&Key::of("image").child(field))?.clone()));
         let inherited: Vec<_> = ["repository", "tag", "pullPolicy"]
             .into_iter()
             .filter(lacks)
@@ -239,19 +240,19 @@ impl Settler<'_> {
     }
 
     fn own_key(&mut self, key: Key) {
-        let Some(origin) = self.given(&key).map(|node| node.origin.clone()) else { return };
+        let Some(origin) = self.non_empty(&key).map(|node| node.origin.clone()) else { return };
         if self.by_helm {
             self.tree.set(&key, Node::new(Value::Null, origin));
         }
         self.add(key, Divergence::OwnKey);
     }
 
-    fn given(&self, key: &Key) -> Option<&Node> {
+    fn non_empty(&self, key: &Key) -> Option<&Node> {
         self.tree.at(key).filter(|node| !node.is_empty() && !self.tree.is_unknown_at(&key.parent()))
     }
 
     fn is_written_zero(&self, key: &Key) -> bool {
-        self.given(key).is_some_and(|node| node.origin.is_written() && node.as_int() == Some(0))
+        self.non_empty(key).is_some_and(|node| node.origin.is_written() && node.as_int() == Some(0))
     }
 
     fn add(&mut self, key: Key, divergence: Divergence) {

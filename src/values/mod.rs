@@ -5,6 +5,7 @@ mod cluster;
 pub mod credentials;
 mod differences;
 mod identity;
+mod image;
 mod operator;
 mod read;
 mod scalars;
@@ -17,7 +18,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use crate::catalog::{Chart, ChartRelease};
 use crate::document::{self, Document, Subtrees};
 use crate::finding::Key;
-use crate::kube::given;
+use crate::kube::non_empty;
 use crate::project::{Deployer, Layer, Release};
 use crate::yaml::{self, Node};
 

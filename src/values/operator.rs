@@ -3,8 +3,8 @@
 
 use serde::Deserialize;
 
-use super::cluster::Image;
-use super::{Resolved, given, identity};
+use super::image::Image;
+use super::{Resolved, identity, non_empty};
 use crate::catalog::Trait;
 use crate::kube::{Container, EnvVar, TextMap};
 
@@ -32,7 +32,7 @@ pub struct OperatorValues {
     pub logging: Logging,
     pub metrics: Metrics,
     pub configuration: Configuration,
-    pub service: Service,
+    pub service: ServiceValues,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -95,7 +95,7 @@ pub struct Configuration {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Service {
+pub struct ServiceValues {
     pub r#type: Option<String>,
     pub port: Option<u32>,
 }
@@ -119,26 +119,30 @@ impl OperatorValues {
     }
 
     pub fn log_file(&self) -> Option<String> {
-        Some(format!("{}/{}", given(&self.logging.base_dir)?, given(&self.logging.file_name)?))
+        Some(format!(
+            "{}/{}",
+            non_empty(&self.logging.base_dir)?,
+            non_empty(&self.logging.file_name)?
+        ))
     }
 
     pub fn service_account_name<'a>(&'a self, resolved: &'a Resolved) -> &'a str {
         let otherwise =
             if self.service_account.create { &resolved.identity.full_name } else { "default" };
-        given(&self.service_account.name).unwrap_or(otherwise)
+        non_empty(&self.service_account.name).unwrap_or(otherwise)
     }
 
     /// The account that the Deployment and the bindings name, which old releases do not default.
     pub fn service_account_in_use<'a>(&'a self, resolved: &'a Resolved) -> Option<&'a str> {
         if resolved.chart.has(Trait::ServiceAccountAsWritten) {
-            given(&self.service_account.name)
+            non_empty(&self.service_account.name)
         } else {
             Some(self.service_account_name(resolved))
         }
     }
 
     pub fn pod_labels(&self, resolved: &Resolved) -> TextMap {
-        let component = match given(&self.component_override) {
+        let component = match non_empty(&self.component_override) {
             _ if resolved.chart.has(Trait::FixedComponent) => resolved.chart.chart.name(),
             Some(component) => component,
             None => &resolved.identity.chart,

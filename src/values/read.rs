@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use super::differences::{Difference, Divergence, Refusal};
-use super::scalars::{self, Site};
-use crate::catalog::shape::{Kind, Shape, Use};
+use super::scalars::{self, Slot};
+use crate::catalog::shape::{Shape, Use, ValueType};
 use crate::catalog::{ChartRelease, Trait, Unread};
-use crate::document::{Fault, Invalid, Placeholder};
+use crate::document::{Invalid, Misfit, Placeholder};
 use crate::finding::{Key, Step};
 use crate::project::is_placeholder;
 use crate::yaml::{Entry, Node, Scalar, Type, Value};
@@ -56,17 +56,17 @@ impl Reader<'_> {
         let kind = shape.kind();
         match (&node.value, kind) {
             (Value::Null, _) => self.null(node, shape),
-            (Value::Map(_), Kind::Map) => self.map(node, shape),
-            (Value::List(_), Kind::List) => self.list(node, shape),
+            (Value::Map(_), ValueType::Map) => self.map(node, shape),
+            (Value::List(_), ValueType::List) => self.list(node, shape),
             (Value::Scalar(scalar), _) if is_placeholder(&scalar.text) => {
                 self.placeholder(node, kind)
             }
-            (_, Kind::Map | Kind::List)
+            (_, ValueType::Map | ValueType::List)
                 if node.is_empty() && (is_charts || node.scalar().is_none()) =>
             {
                 self.wrong_empty(node, shape, is_charts)
             }
-            (Value::Scalar(scalar), Kind::List) if shape.used() == Use::Joined => {
+            (Value::Scalar(scalar), ValueType::List) if shape.used() == Use::Joined => {
                 self.one_for_list(node, scalar)
             }
             (Value::Scalar(scalar), _) if is_charts && self.means_unset(scalar, shape) => {
@@ -76,7 +76,7 @@ impl Reader<'_> {
                 Node::new(Value::Null, node.origin.clone())
             }
             (Value::Scalar(scalar), _) => {
-                let site = Site {
+                let site = Slot {
                     chart: self.chart,
                     key: &self.key,
                     shape,
@@ -94,7 +94,7 @@ impl Reader<'_> {
     fn means_unset(&self, scalar: &Scalar, shape: Shape) -> bool {
         let is_tested =
             matches!(shape.used(), Use::Bare | Use::Passed) && self.key.name() != "groupName";
-        if shape.kind() == Kind::Text {
+        if shape.kind() == ValueType::Text {
             is_tested && &*scalar.text == "false" && !scalar.is_text()
         } else {
             scalar.text.is_empty()
@@ -137,7 +137,7 @@ impl Reader<'_> {
         let Some(gap) = items.iter().position(Node::is_null) else {
             return Node::list(items, node.origin.clone());
         };
-        self.reading.invalid.push(Invalid { key: self.key.item(gap), fault: Fault::EmptyItem });
+        self.reading.invalid.push(Invalid { key: self.key.item(gap), fault: Misfit::EmptyItem });
         Node::list(items, node.origin.clone()).into_unknown()
     }
 
@@ -186,7 +186,7 @@ impl Reader<'_> {
             && PRINTED_UNTESTED.contains(&name)
             && self.key != Key::of("annotations");
         let (ours, refusal) = match shape.kind() {
-            Kind::List => (Node::list(Vec::new(), node.origin.clone()), Refusal::NotAList),
+            ValueType::List => (Node::list(Vec::new(), node.origin.clone()), Refusal::NotAList),
             _ => (Node::map(Vec::new(), node.origin.clone()), Refusal::NotAMap),
         };
         // The templates look into these without testing them first, and can bear only a null.
@@ -214,8 +214,8 @@ impl Reader<'_> {
         Node::list(scalar.text.split(',').map(item).collect(), node.origin.clone())
     }
 
-    fn placeholder(&mut self, node: &Node, kind: Kind) -> Node {
-        let is_text = matches!(kind, Kind::Text | Kind::Quantity | Kind::IntOrText);
+    fn placeholder(&mut self, node: &Node, kind: ValueType) -> Node {
+        let is_text = matches!(kind, ValueType::Text | ValueType::Quantity | ValueType::IntOrText);
         let mut fields = self.key.steps().iter().filter_map(Step::field);
         let may_be_literal = is_text
             && fields.any(|name| {
@@ -238,7 +238,7 @@ impl Reader<'_> {
             can_stand,
             may_be_literal,
         });
-        if kind == Kind::Text { node.clone() } else { node.clone().into_unknown() }
+        if kind == ValueType::Text { node.clone() } else { node.clone().into_unknown() }
     }
 
     fn differs(&mut self, node: &Node, divergence: Option<Divergence>) {

@@ -1,12 +1,12 @@
 //! Reads one scalar as its key's type, and works out what Helm makes of it.
 
 use super::differences::{Divergence, Refusal};
-use crate::catalog::shape::{Kind, Shape, Use};
+use crate::catalog::shape::{Shape, Use, ValueType};
 use crate::catalog::{Chart, ChartRelease, Trait};
 use crate::finding::Key;
 use crate::yaml::{Entry, Scalar, Type, emit};
 
-pub(super) struct Site<'a> {
+pub(super) struct Slot<'a> {
     pub chart: ChartRelease,
     pub key: &'a Key,
     pub shape: Shape,
@@ -16,13 +16,13 @@ pub(super) struct Site<'a> {
 type Read = (Scalar, Option<Divergence>);
 
 /// A scalar that cannot be read as the type comes back as it is, for validation to report.
-pub(super) fn read(scalar: &Scalar, site: &Site) -> Read {
+pub(super) fn read(scalar: &Scalar, site: &Slot) -> Read {
     let read = match site.shape.kind() {
-        Kind::Text => Some(text(scalar, site.shape.used())),
-        Kind::Bool => boolean(scalar, site),
-        Kind::Integer | Kind::Number => number(scalar, site),
-        Kind::Quantity => quantity(scalar, site),
-        Kind::IntOrText | Kind::Map | Kind::List => None,
+        ValueType::Text => Some(text(scalar, site.shape.used())),
+        ValueType::Bool => boolean(scalar, site),
+        ValueType::Integer | ValueType::Number => number(scalar, site),
+        ValueType::Quantity => quantity(scalar, site),
+        ValueType::IntOrText | ValueType::Map | ValueType::List => None,
     };
     read.unwrap_or_else(|| (scalar.clone(), None))
 }
@@ -70,7 +70,7 @@ fn is_typed(text: &str) -> bool {
     !text.is_empty() && Type::of_plain(text) != Some(Type::Text)
 }
 
-fn boolean(scalar: &Scalar, site: &Site) -> Option<Read> {
+fn boolean(scalar: &Scalar, site: &Slot) -> Option<Read> {
     let used = site.shape.used();
     let flag = match (scalar.kind, scalar.whole()) {
         (Type::Text, _) => match Type::of_plain(&scalar.text)? {
@@ -95,10 +95,10 @@ fn boolean(scalar: &Scalar, site: &Site) -> Option<Read> {
     Some((ours, divergence))
 }
 
-fn number(scalar: &Scalar, site: &Site) -> Option<Read> {
+fn number(scalar: &Scalar, site: &Slot) -> Option<Read> {
     let kind = if scalar.is_text() { Type::of_plain(&scalar.text)? } else { scalar.kind };
     let ours = Scalar::new(scalar.text.clone(), kind);
-    let is_fraction = matches!(kind, Type::Float(_)) && site.shape.kind() == Kind::Number;
+    let is_fraction = matches!(kind, Type::Float(_)) && site.shape.kind() == ValueType::Number;
     if ours.whole().is_none() && !is_fraction {
         return None;
     }
@@ -112,7 +112,7 @@ fn number(scalar: &Scalar, site: &Site) -> Option<Read> {
     Some((ours, divergence))
 }
 
-fn quantity(scalar: &Scalar, site: &Site) -> Option<Read> {
+fn quantity(scalar: &Scalar, site: &Slot) -> Option<Read> {
     let Type::Float(_) = scalar.kind else { return None };
     let text = scalar.whole().is_none().then(|| scalar.canonical())?;
     // A Deployment takes a fractional number; the RayCluster CRD does not.

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::cluster::GroupValues;
-use super::given;
+use super::image::Image;
+use super::non_empty;
 use crate::catalog::DEFAULT_GCS_PORT;
 use crate::finding::Key;
 use crate::kube::{Container, Resources, SecurityContext};
@@ -27,7 +27,7 @@ pub struct WaitForHead {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Written {
+struct WaitKeys {
     init_container_image: Option<String>,
     init_container_security_context: Sourced<SecurityContext>,
     init_container_resources: Sourced<Resources>,
@@ -43,28 +43,31 @@ impl WaitForHead {
     /// What the group does not give comes from its Ray container.
     pub(super) fn of(
         tree: &Node,
-        group: &GroupValues,
+        group: &Key,
+        (image, image_from): (&Image, &Key),
         gcs_port: Option<&str>,
     ) -> Result<Option<Self>, Error> {
-        let Some(node) = tree.at(&group.key) else { return Ok(None) };
+        let Some(node) = tree.at(group) else { return Ok(None) };
         let own_key =
-            |name| node.get(name).filter(|own| !own.is_empty()).map(|_| group.key.child(name));
+            |name| node.get(name).filter(|own| !own.is_empty()).map(|_| group.child(name));
         let [image_key, security_key, resources_key] = KEYS.map(own_key);
         let Some(cause) = [&image_key, &security_key, &resources_key].into_iter().flatten().next()
         else {
             return Ok(None);
         };
-        let written: Written = node.read()?;
+        let written: WaitKeys = node.read()?;
         let port =
             gcs_port.and_then(|port| port.parse().ok()).unwrap_or(DEFAULT_GCS_PORT).to_string();
-        let security =
-            written.init_container_security_context.given().or(written.security_context.given());
-        let resources = written.init_container_resources.given().cloned();
+        let security = written
+            .init_container_security_context
+            .non_empty()
+            .or(written.security_context.non_empty());
+        let resources = written.init_container_resources.non_empty().cloned();
         let container = Container {
             name: WAIT_FOR_HEAD.into(),
-            image: given(&written.init_container_image)
-                .map_or_else(|| group.image.reference(), str::to_owned),
-            image_pull_policy: given(&group.image.pull_policy).map(str::to_owned),
+            image: non_empty(&written.init_container_image)
+                .map_or_else(|| image.reference(), str::to_owned),
+            image_pull_policy: non_empty(&image.pull_policy).map(str::to_owned),
             command: ["sh", "-c", SCRIPT, WAIT_FOR_HEAD, &port].map(str::to_owned).into(),
             security_context: security.cloned(),
             resources: resources.unwrap_or_else(|| cpu_and_memory(&written.resources)),
@@ -73,9 +76,9 @@ impl WaitForHead {
         Ok(Some(Self {
             container,
             cause: cause.clone(),
-            image_key: image_key.unwrap_or_else(|| group.image_key.clone()),
-            security_key: security_key.unwrap_or_else(|| group.key.child("securityContext")),
-            resources_key: resources_key.unwrap_or_else(|| group.key.child("resources")),
+            image_key: image_key.unwrap_or_else(|| image_from.clone()),
+            security_key: security_key.unwrap_or_else(|| group.child("securityContext")),
+            resources_key: resources_key.unwrap_or_else(|| group.child("resources")),
         }))
     }
 }

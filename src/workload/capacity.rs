@@ -1,14 +1,14 @@
 //! What a cluster can hold once it has grown as far as it may.
 
 use super::{Cluster, Group};
-use crate::ray::{Demand, Supply};
+use crate::ray::{RayDemand, Supply};
 
 /// Enough for a message to show the pattern.
 const MOST_NAMED: usize = 4;
 
-pub struct Capacity<'a>(Vec<Pool<'a>>);
+pub struct Capacity<'a>(Vec<NodePool<'a>>);
 
-struct Pool<'a> {
+struct NodePool<'a> {
     group: &'a Group,
     supply: Supply,
     /// At the ceiling. One that the files do not show is as large as can be.
@@ -40,20 +40,21 @@ impl Cluster {
                 }
             }
         };
-        let pool = |group| Pool { group, supply: self.launch(group).supply(), pods: pods(group) };
+        let pool =
+            |group| NodePool { group, supply: self.launch(group).supply(), pods: pods(group) };
         Some(Capacity(self.groups().map(pool).collect()))
     }
 }
 
 impl Capacity<'_> {
     /// Whether the Pod of any group is large enough, even of a group that has none.
-    pub fn has_pod_for(&self, demand: &Demand) -> bool {
+    pub fn has_pod_for(&self, demand: &RayDemand) -> bool {
         self.0.iter().any(|pool| pool.supply.holds(demand) != Some(0))
     }
 
     /// How many times the demand fits, with at most `per_pod` in one Pod.
-    pub fn holds(&self, demand: &Demand, per_pod: Option<u64>) -> u64 {
-        let in_pool = |pool: &Pool| {
+    pub fn holds(&self, demand: &RayDemand, per_pod: Option<u64>) -> u64 {
+        let in_pool = |pool: &NodePool| {
             let each = pool.supply.holds(demand).into_iter().chain(per_pod).min();
             each.unwrap_or(u64::MAX).saturating_mul(pool.pods)
         };
@@ -61,12 +62,12 @@ impl Capacity<'_> {
     }
 
     /// All its Pods as one, for the resources in a demand.
-    pub fn pooled(&self, demand: &Demand) -> Supply {
+    pub fn pooled(&self, demand: &RayDemand) -> Supply {
         Supply::pooled(self.0.iter().map(|pool| (&pool.supply, pool.pods)), demand)
     }
 
     /// For a message: "the head has no GPU; group gpu has 1 GPU".
-    pub fn describe(&self, demand: &Demand) -> String {
+    pub fn describe(&self, demand: &RayDemand) -> String {
         let named =
             self.0.iter().take(MOST_NAMED).map(|pool| {
                 format!("{} has {}", pool.group.subject(), pool.supply.describe(demand))

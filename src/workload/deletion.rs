@@ -6,13 +6,13 @@ use serde::Deserialize;
 #[serde(default, rename_all = "camelCase")]
 pub struct DeletionStrategy {
     pub deletion_rules: Vec<DeletionRule>,
-    pub on_success: Outcome,
-    pub on_failure: Outcome,
+    pub on_success: JobEnd,
+    pub on_failure: JobEnd,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Outcome {
+pub struct JobEnd {
     pub policy: Option<String>,
 }
 

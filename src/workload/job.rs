@@ -5,7 +5,7 @@ use std::ops::Deref;
 use serde::Deserialize;
 
 use super::{DeletionStrategy, Template};
-use crate::kube::{TextMap, given};
+use crate::kube::{TextMap, non_empty};
 use crate::object::Site;
 use crate::yaml::Error;
 
@@ -81,7 +81,7 @@ impl Job {
 
     /// `None` where it is unknown, or a word that the operator has no mode for.
     pub fn mode(&self) -> Option<Mode> {
-        match given(&self.submission_mode) {
+        match non_empty(&self.submission_mode) {
             Some(written) => {
                 Mode::NAMES.iter().find(|(name, _)| *name == written).map(|(_, mode)| *mode)
             }

@@ -15,7 +15,7 @@ mod template;
 use serde::Deserialize;
 
 use crate::catalog::RayKind;
-use crate::kube::{Metadata, given};
+use crate::kube::{Metadata, non_empty};
 use crate::object::{Site, View};
 use crate::yaml::Error;
 pub use capacity::Capacity;
@@ -27,7 +27,7 @@ pub use operator::{
     Additions, Gate, INJECTION_SWITCH, Injection, InjectionSize, Operator, OperatorSettings,
 };
 pub use options::CollectorOptions;
-pub use service::{Service, Upgrade};
+pub use service::{RayService, Upgrade};
 pub use template::Template;
 
 #[derive(Debug)]
@@ -42,7 +42,7 @@ pub struct Workload {
     pub cluster: Option<Cluster>,
     /// A RayJob's spec, or a RayCronJob's template for one.
     pub job: Option<Job>,
-    pub service: Option<Service>,
+    pub service: Option<RayService>,
     pub cron: Option<View<Cron>>,
 }
 
@@ -61,7 +61,7 @@ const MINUTES: &str = "00000000";
 impl Workload {
     pub fn read(kind: RayKind, site: Site) -> Result<Self, Error> {
         let (spec, metadata) = (site.child("spec"), site.child("metadata").view::<Metadata>()?);
-        let name = match (given(&metadata.name), given(&metadata.generate_name)) {
+        let name = match (non_empty(&metadata.name), non_empty(&metadata.generate_name)) {
             (None, Some(prefix)) => format!("{prefix}{RANDOM}"),
             (name, _) => name.unwrap_or_default().to_owned(),
         };
@@ -80,7 +80,9 @@ impl Workload {
             name,
             cluster: cluster.transpose()?,
             job: job.map(|site| Job::read(site, job_name)).transpose()?,
-            service: (kind == RayKind::Service).then(|| Service::read(spec.clone())).transpose()?,
+            service: (kind == RayKind::Service)
+                .then(|| RayService::read(spec.clone()))
+                .transpose()?,
             cron: (kind == RayKind::CronJob).then(|| spec.view()).transpose()?,
             metadata,
             site,

@@ -11,7 +11,7 @@ use crate::object::Site;
 use crate::yaml::Error;
 
 #[derive(Debug)]
-pub struct Service {
+pub struct RayService {
     pub site: Site,
     spec: ServiceSpec,
 }
@@ -49,7 +49,7 @@ pub enum Upgrade {
     Incremental { surge_percent: u32 },
 }
 
-impl Deref for Service {
+impl Deref for RayService {
     type Target = ServiceSpec;
 
     fn deref(&self) -> &ServiceSpec {
@@ -57,7 +57,7 @@ impl Deref for Service {
     }
 }
 
-impl Service {
+impl RayService {
     pub const INCREMENTAL: &str = "NewClusterWithIncrementalUpgrade";
     pub const INCREMENTAL_SINCE: Version = Version(1, 5, 0);
 

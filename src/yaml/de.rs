@@ -28,7 +28,7 @@ pub struct Sourced<T> {
 
 impl<T> Sourced<T> {
     /// `None` where it is unset or empty, which the charts treat alike.
-    pub fn given(&self) -> Option<&T> {
+    pub fn non_empty(&self) -> Option<&T> {
         (!self.node.is_empty()).then_some(&self.view)
     }
 }

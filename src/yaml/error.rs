@@ -68,7 +68,7 @@ impl Error {
             Syntax::UnclosedQuotedScalar => ("this quote is never closed", "add the closing quote"),
             Syntax::InvalidTrailingSingleQuotedScalar
             | Syntax::InvalidTrailingDoubleQuotedScalar => {
-                (AFTER_QUOTE, "put the whole value inside one pair of quotes")
+                ("text follows a closing quote", "put the whole value inside one pair of quotes")
             }
             Syntax::UnclosedFlowCollection { .. } => {
                 ("this bracket is never closed", "add the closing bracket")
@@ -88,6 +88,7 @@ impl Error {
     /// A parser stumbles some way after the real cause. This looks for causes that it cannot name.
     pub(super) fn or_likelier_cause(
         self,
+        symptom: Option<&Syntax>,
         text: &str,
         origin: impl Fn(Range<usize>) -> Origin,
     ) -> Self {
@@ -106,7 +107,13 @@ impl Error {
             let origin = found.find(|found| match cause.explains {
                 Explains::Anything => true,
                 Explains::Nearby => near(found),
-                Explains::Only(symptom) => self.cause == symptom,
+                Explains::TextAfterQuote => matches!(
+                    symptom,
+                    Some(
+                        Syntax::InvalidTrailingSingleQuotedScalar
+                            | Syntax::InvalidTrailingDoubleQuotedScalar
+                    )
+                ),
             })?;
             Some(Self { kind: cause.kind, ..Self::syntax(cause.cause, cause.help, origin) })
         });
@@ -137,7 +144,7 @@ enum Explains {
     Anything,
     /// One on or next to its line.
     Nearby,
-    Only(&'static str),
+    TextAfterQuote,
 }
 
 const NO_BREAK_SPACE: (&str, &str) = (
@@ -172,12 +179,10 @@ pub fn refuse_lookalikes(document: &Node) -> Result<(), Error> {
     first.map_or(Ok(()), Err)
 }
 
-const AFTER_QUOTE: &str = "text follows a closing quote";
-
 const LIKELY_CAUSES: &[LikelyCause] = &[
     LikelyCause {
         kind: ErrorKind::Malformed,
-        explains: Explains::Only(AFTER_QUOTE),
+        explains: Explains::TextAfterQuote,
         find: |line| {
             let at = line.find(['"', '\''])?;
             (line[..at].ends_with(' ') && line.matches(&line[at..=at]).count() == 1)

@@ -4,6 +4,7 @@ mod de;
 pub mod edit;
 pub mod emit;
 mod error;
+mod outline;
 mod parse;
 mod place;
 mod scalar;
@@ -12,6 +13,7 @@ mod unfilled;
 
 pub use de::Sourced;
 pub use error::{Error, ErrorKind, lookalike, refuse_lookalikes};
+pub use outline::outline;
 pub use parse::{MAX_DEPTH, MAX_NODES, parse, parse_built_in, parse_embedded, parse_text};
 pub use scalar::{Scalar, Type};
 pub use tree::{DESCRIBED_LENGTH, Entry, Node, Value};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Tag};
 
-use super::place::Place;
+use super::place::Host;
 use super::{Entry, Error, Node, Scalar, Type, Value};
 use crate::files::Text;
 use crate::finding::Source;
@@ -27,12 +27,12 @@ pub fn parse(source: &Arc<Source>) -> Result<Vec<Node>, Error> {
     if after_title.is_some_and(|rest| matches!(rest.trim(), "null" | "{}")) {
         return Ok(Vec::new());
     }
-    Builder::run(&source.text, &Place::File(source))
+    TreeBuilder::run(&source.text, &Host::File(source))
 }
 
 /// The documents of `text`, which is the source's with some parts replaced by others as long.
 pub(super) fn parse_in_place_of(source: &Arc<Source>, text: &str) -> Result<Vec<Node>, Error> {
-    Builder::run(text, &Place::File(source))
+    TreeBuilder::run(text, &Host::File(source))
 }
 
 pub fn parse_text(text: &Text) -> Result<Vec<Node>, Error> {
@@ -42,19 +42,19 @@ pub fn parse_text(text: &Text) -> Result<Vec<Node>, Error> {
 /// The documents in a text value. Their origins point into the real file.
 pub fn parse_embedded(node: &Node) -> Result<Vec<Node>, Error> {
     let text = node.as_str().ok_or_else(|| Error::expected("a block of YAML text", node))?;
-    let place = node.origin.span().map_or(Place::BuiltIn, |span| Place::of_block(text, span));
-    Builder::run(text, &place)
+    let place = node.origin.span().map_or(Host::BuiltIn, |span| Host::of_block(text, span));
+    TreeBuilder::run(text, &place)
 }
 
 /// One document of raychart's own, whose values are defaults.
 pub fn parse_built_in(text: &str) -> Node {
-    let documents = Builder::run(text, &Place::BuiltIn).expect("built-in YAML is well formed");
+    let documents = TreeBuilder::run(text, &Host::BuiltIn).expect("built-in YAML is well formed");
     documents.into_iter().next().unwrap_or_default()
 }
 
 /// How much has been built, with aliases expanded.
 #[derive(Clone, Copy, Default)]
-struct Size {
+struct Expansion {
     nodes: usize,
     bytes: usize,
 }
@@ -63,46 +63,49 @@ struct Size {
 struct Open {
     start: usize,
     anchor: usize,
-    size_before: Size,
+    size_before: Expansion,
     height: usize,
     children: Vec<Node>,
 }
 
 struct Anchored {
     node: Node,
-    size: Size,
+    size: Expansion,
     height: usize,
 }
 
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     /// Before any repair.
     written: &'a str,
-    place: &'a Place<'a>,
+    place: &'a Host<'a>,
     open: Vec<Open>,
     anchors: HashMap<usize, Anchored>,
-    size: Size,
+    size: Expansion,
     documents: Vec<Node>,
 }
 
-impl<'a> Builder<'a> {
-    fn run(text: &'a str, place: &'a Place<'a>) -> Result<Vec<Node>, Error> {
+impl<'a> TreeBuilder<'a> {
+    fn run(text: &'a str, place: &'a Host<'a>) -> Result<Vec<Node>, Error> {
         let mut repaired = Cow::Borrowed(text);
         let mut repairs = 0..MOST_REPAIRS;
-        let error = loop {
+        let (error, stumble) = loop {
             let (open, anchors, size, documents) = Default::default();
             let mut builder = Self { written: text, place, open, anchors, size, documents };
             let stumble = match builder.take_all(&repaired) {
                 Ok(None) => return Ok(builder.documents),
                 Ok(Some(stumble)) => stumble,
-                Err(error) => break error,
+                Err(error) => break (error, None),
             };
             let at = stumble.marker().byte_offset().unwrap_or_default();
             match repairs.next().and_then(|_| lenient(&repaired, stumble.kind(), at)) {
                 Some((range, stand_in)) => repaired.to_mut().replace_range(range, &stand_in),
-                None => break Error::of_syntax(&stumble, place.origin(at..at + 1)),
+                None => {
+                    break (Error::of_syntax(&stumble, place.origin(at..at + 1)), Some(stumble));
+                }
             }
         };
-        Err(error.or_likelier_cause(text, |at| place.origin(at)))
+        Err(error
+            .or_likelier_cause(stumble.as_ref().map(ScanError::kind), text, |at| place.origin(at)))
     }
 
     /// Returns the parser's error, if it has one.
@@ -123,7 +126,7 @@ impl<'a> Builder<'a> {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_dash = value == "_" && self.written.get(range.clone()) == Some("-");
                 let value = if is_dash { "-".into() } else { value };
-                let size = Size { nodes: 1, bytes: value.len() };
+                let size = Expansion { nodes: 1, bytes: value.len() };
                 self.grow(size, 0, &range)?;
                 let node =
                     Node::new(scalar(&value, style, tag.as_deref()), self.place.origin(range));
@@ -141,7 +144,7 @@ impl<'a> Builder<'a> {
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let (start, anchor, size_before) = (range.start, anchor_id, self.size);
-                self.grow(Size { nodes: 1, bytes: 0 }, 1, &range)?;
+                self.grow(Expansion { nodes: 1, bytes: 0 }, 1, &range)?;
                 self.open.push(Open {
                     start,
                     anchor,
@@ -159,7 +162,7 @@ impl<'a> Builder<'a> {
                     open.children.shrink_to_fit();
                     Node::list(open.children, origin)
                 };
-                let size = Size {
+                let size = Expansion {
                     nodes: self.size.nodes - open.size_before.nodes,
                     bytes: self.size.bytes - open.size_before.bytes,
                 };
@@ -170,10 +173,10 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn grow(&mut self, by: Size, height: usize, range: &Range<usize>) -> Result<(), Error> {
+    fn grow(&mut self, by: Expansion, height: usize, range: &Range<usize>) -> Result<(), Error> {
         self.size.nodes += by.nodes;
         self.size.bytes += by.bytes;
-        let limit = if matches!(self.place, Place::BuiltIn) {
+        let limit = if matches!(self.place, Host::BuiltIn) {
             return Ok(());
         } else if self.open.len() + height > MAX_DEPTH {
             "128 levels of nesting"

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::finding::{Origin, Source, Span};
 
-pub(super) enum Place<'a> {
+pub(super) enum Host<'a> {
     BuiltIn,
     File(&'a Arc<Source>),
     /// A `|` block: where each line starts in the text, and where it lies in the file.
@@ -14,7 +14,7 @@ pub(super) enum Place<'a> {
     Within(&'a Span),
 }
 
-impl<'a> Place<'a> {
+impl<'a> Host<'a> {
     /// `text` is the value written at `span`, perhaps with variables filled in since.
     pub fn of_block(text: &str, span: &'a Span) -> Self {
         let source = &span.source;

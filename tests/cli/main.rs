@@ -1,5 +1,7 @@
 //! Tests through the binary that need no other program than a shell.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod cases;
 mod code_hosts;
 mod docs;

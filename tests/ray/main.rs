@@ -4,6 +4,8 @@
 //!
 //! That Python has `ray[serve]` installed.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod random;
 #[path = "../support/mod.rs"]
 mod support;

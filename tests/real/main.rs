@@ -2,6 +2,8 @@
 //!
 //!     RAYCHART_KUBECONFIG=FILE cargo test --test real -- --ignored
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod action;
 mod admission;
 mod api_server;

@@ -6,6 +6,7 @@ use globset::Glob;
 
 use super::{Declaration, argo, generators, local_chart, template};
 use crate::files::paths;
+use crate::project::chart_folder::CHART_FILE;
 use crate::project::{Layer, Release, is_placeholder};
 use crate::yaml::{Entry, Node};
 
@@ -84,8 +85,7 @@ fn may_be_charts(file: &Declaration, source: &Node) -> Vec<PathBuf> {
         return Vec::new();
     };
     let glob = glob.compile_matcher();
-    let charts =
-        file.repository.listing().iter().filter(|path| path.ends_with(local_chart::CHART_FILE));
+    let charts = file.repository.listing().iter().filter(|path| path.ends_with(CHART_FILE));
     let folders = charts.map(|chart| paths::folder_of(chart));
     folders
         .filter(|folder| !path.is_empty() && glob.is_match(file.repository.relative(folder)))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Controller, Declaration, ReferencedFile, set_layer, yaml_1_2};
 use crate::files::paths;
-use crate::project::set::Kind;
+use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Stated, is_placeholder};
 use crate::yaml::{self, Node};
 
@@ -170,7 +170,7 @@ fn add_parameters(
         let Some(name) = parameter.get("name") else { continue };
         let value = parameter.get("value").cloned().unwrap_or(Node::text("", name.origin.clone()));
         let is_text = parameter.get("forceString").and_then(Node::as_bool) == Some(true);
-        let kind = if is_text { Kind::Text } else { Kind::Typed };
+        let kind = if is_text { SetFlag::Text } else { SetFlag::Typed };
         parameters.push((
             kind,
             set_layer(kind, name, &value, &escape(value.as_str().unwrap_or_default())),

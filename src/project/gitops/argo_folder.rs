@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Controller, argo, local_chart};
+use super::{Controller, argo};
 use crate::files::paths;
+use crate::project::chart_folder::CHART_FILE;
 use crate::project::repository::{self, Repository};
 use crate::project::{Release, Stated};
 use crate::yaml::Node;
@@ -43,7 +44,7 @@ fn applies(repository: &Repository, source: &Node, file: &Path) -> bool {
     }
     let recurses = source.find("directory.recurse").and_then(Node::as_bool) == Some(true);
     let is_built = || {
-        let mut names = ["kustomization.yaml", "kustomization.yml", local_chart::CHART_FILE].iter();
+        let mut names = ["kustomization.yaml", "kustomization.yml", CHART_FILE].iter();
         names.any(|name| repository.files.is_file(&folder.join(name)))
     };
     (paths::folder_of(file) == folder || (recurses && file.starts_with(&folder))) && !is_built()

@@ -5,18 +5,18 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use super::flux_scope::{Data, Scope};
+use super::flux_scope::{Data, FluxScope};
 use super::{Controller, Declaration, mentions_ray, set_layer, yaml_1_2};
 use crate::files::paths;
 use crate::finding::Key;
 use crate::kube::names;
-use crate::project::set::Kind;
+use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Stated, fold, is_placeholder};
 use crate::yaml::{self, Node};
 
 pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
     let Some(spec) = object.get("spec") else { return Vec::new() };
-    let scope = Scope { file, object };
+    let scope = FluxScope { file, object };
     let mut releases = match (spec.find("chart.spec"), spec.get("chartRef")) {
         (Some(template), _) => of_template(&scope, template),
         (None, Some(reference)) => of_reference(&scope, reference),
@@ -54,7 +54,7 @@ fn shorten(name: &mut String) {
 }
 
 /// Each cluster may have its own copy of the object. Those that differ give a release each.
-fn of_reference(scope: &Scope, reference: &Node) -> Vec<Release> {
+fn of_reference(scope: &FluxScope, reference: &Node) -> Vec<Release> {
     let sources = scope.find_all(reference);
     let Some(name) = reference.get("name") else { return Vec::new() };
     let mut names = [name.as_str(), scope.object.find_str("metadata.name")].into_iter().flatten();
@@ -90,7 +90,7 @@ fn of_reference(scope: &Scope, reference: &Node) -> Vec<Release> {
     releases
 }
 
-fn of_template(scope: &Scope, template: &Node) -> Vec<Release> {
+fn of_template(scope: &FluxScope, template: &Node) -> Vec<Release> {
     let Some(reference) = template.get("chart") else { return Vec::new() };
     let git =
         template.get("sourceRef").filter(|source| source.find_str("kind") == Some("GitRepository"));
@@ -145,7 +145,7 @@ fn replace_defaults(file: &Declaration, release: &mut Release, template: &Node) 
     release.layers.push(Layer::EndOfChart);
 }
 
-fn add_values(scope: &Scope, release: &mut Release, spec: &Node) {
+fn add_values(scope: &FluxScope, release: &mut Release, spec: &Node) {
     // Flux builds every file with Kustomize.
     let inline = spec.get("values").map(yaml_1_2);
     let (mut below, mut above) = (Vec::new(), Vec::new());
@@ -183,13 +183,14 @@ fn holds(inline: &Node, target: &Key, earlier: &[Layer]) -> bool {
         })
 }
 
-fn referenced(scope: &Scope, release: &mut Release, reference: &Node) -> Option<Vec<Layer>> {
+fn referenced(scope: &FluxScope, release: &mut Release, reference: &Node) -> Option<Vec<Layer>> {
     let target = reference.get("targetPath");
     let Some((path, data)) = scope.data(reference) else {
         // Only the one value is out of reach.
         let name = reference.find_str("name")?;
-        return target
-            .map(|target| vec![set_layer(Kind::Literal, target, target, &format!("${{{name}}}"))]);
+        return target.map(|target| {
+            vec![set_layer(SetFlag::Literal, target, target, &format!("${{{name}}}"))]
+        });
     };
     release.inputs.push(path.clone());
     Some(match (target, data) {
@@ -206,16 +207,16 @@ fn referenced(scope: &Scope, release: &mut Release, reference: &Node) -> Option<
                 ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
             let kind = match unquoted {
                 _ if reference.get("literal").and_then(Node::as_bool) == Some(true) => {
-                    Kind::Literal
+                    SetFlag::Literal
                 }
-                Some(_) => Kind::Text,
-                None => Kind::Typed,
+                Some(_) => SetFlag::Text,
+                None => SetFlag::Typed,
             };
             vec![set_layer(
                 kind,
                 target,
                 &value,
-                unquoted.filter(|_| kind == Kind::Text).unwrap_or(text),
+                unquoted.filter(|_| kind == SetFlag::Text).unwrap_or(text),
             )]
         }
     })

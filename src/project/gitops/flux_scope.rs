@@ -7,7 +7,7 @@ use crate::project::Stated;
 use crate::project::repository::closest;
 use crate::yaml::Node;
 
-pub(super) struct Scope<'a> {
+pub(super) struct FluxScope<'a> {
     pub file: &'a Declaration<'a>,
     pub object: &'a Node,
 }
@@ -17,7 +17,7 @@ pub(super) enum Data {
     File,
 }
 
-impl Scope<'_> {
+impl FluxScope<'_> {
     /// A kustomization's namespace replaces an object's own.
     pub fn namespace_of(&self, path: &Path, object: &Node) -> Option<Stated> {
         self.file

@@ -60,7 +60,7 @@ impl Hcl<'_> {
     /// `None` where a key is computed.
     fn object(&self, object: &Object, origin: &Origin) -> Option<Node> {
         let mut map = Node::map(Vec::new(), origin.clone());
-        for (key, value) in object.iter() {
+        for (key, value) in object {
             let name = match key {
                 ObjectKey::Ident(name) => Node::text(name.as_str(), self.origin(name)),
                 ObjectKey::Expression(name) => self.value(name),

@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use super::helmfile_state::State;
+use super::helmfile_state::HelmfileState;
 use super::{Declaration, local_chart, mentions_ray, set_layer, template, yaml_1_2};
 use crate::files::paths;
 use crate::finding::Key;
-use crate::project::set::Kind;
+use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Standing, Stated};
 use crate::yaml::Node;
 
 pub(super) fn releases(file: &Declaration, helmfile: &Node) -> Vec<Release> {
-    let state = State::of(file);
+    let state = HelmfileState::of(file);
     helmfile.find_items("releases").iter().flat_map(|entry| of_entry(file, &state, entry)).collect()
 }
 
-fn of_entry(file: &Declaration, state: &State, written: &Node) -> Vec<Release> {
+fn of_entry(file: &Declaration, state: &HelmfileState, written: &Node) -> Vec<Release> {
     let (entry, missing) = state.inherited(written);
     let entry = &with_own_fields(entry, state);
     let Some(reference) = entry.get("chart") else {
@@ -88,7 +88,7 @@ fn of_entry(file: &Declaration, state: &State, written: &Node) -> Vec<Release> {
 }
 
 /// Fills in `{{ .Release.Name }}` and the like, where helmfile does.
-fn with_own_fields(mut entry: Node, state: &State) -> Node {
+fn with_own_fields(mut entry: Node, state: &HelmfileState) -> Node {
     const PARAMETERS: [(&str, &str); 5] = [
         ("name", "Name"),
         ("namespace", "Namespace"),
@@ -131,7 +131,7 @@ fn with_own_fields(mut entry: Node, state: &State) -> Node {
     entry
 }
 
-fn settle_version(file: &Declaration, state: &State, release: &mut Release) {
+fn settle_version(file: &Declaration, state: &HelmfileState, release: &mut Release) {
     let beside = || {
         let name = paths::file_name(file.path).trim_end_matches(".gotmpl");
         PathBuf::from(name).with_extension("lock")
@@ -154,7 +154,7 @@ fn add_settings(file: &Declaration, release: &mut Release, entry: &Node) {
             .replace('}', "\\}")
     };
     let mut files = Vec::new();
-    for (list, kind) in [("set", Kind::Typed), ("setString", Kind::Text)] {
+    for (list, kind) in [("set", SetFlag::Typed), ("setString", SetFlag::Text)] {
         for setting in entry.find_items(list) {
             let Some(name) = setting.get("name") else { continue };
             if let Some(value) = setting.get("value").filter(|value| !value.is_empty()) {

@@ -23,14 +23,14 @@ const JOINED: [&str; 9] = [
     "transformers",
 ];
 
-pub(super) struct State<'a> {
+pub(super) struct HelmfileState<'a> {
     file: &'a Declaration<'a>,
     /// Lowest first.
     parts: Vec<Node>,
     pub bases: Vec<PathBuf>,
 }
 
-impl<'a> State<'a> {
+impl<'a> HelmfileState<'a> {
     pub fn of(file: &'a Declaration<'a>) -> Self {
         let mut state = Self { file, parts: Vec::new(), bases: Vec::new() };
         file.documents.iter().for_each(|document| state.add(document));

@@ -8,14 +8,11 @@ use super::mentions_ray;
 use crate::catalog::{Chart, Version};
 use crate::files::paths;
 use crate::finding::Key;
-use crate::project::chart_folder::{ChartFolder, Dependency};
+use crate::project::chart_folder::{CHART_FILE, ChartFolder, Dependency, VALUES_FILE};
 use crate::project::layer::Switch;
 use crate::project::repository::Repository;
 use crate::project::{Deployer, Layer, Nest, Recipe, Release, Standing, Stated};
 use crate::yaml::{Error, Node};
-
-pub const CHART_FILE: &str = "Chart.yaml";
-pub const VALUES_FILE: &str = "values.yaml";
 
 /// Each with the charts' own `values.yaml` as its first layers, up to a `Layer::EndOfChart`.
 pub fn releases(repository: &Repository, folder: &Path) -> Vec<Release> {

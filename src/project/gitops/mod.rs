@@ -23,11 +23,12 @@ mod working_folder;
 use std::path::Path;
 
 use super::repository::{self, Repository};
-use super::set::{self, Kind};
+use super::set::{self, SetFlag};
 use super::{Deployer, Layer, Release, Standing, Stated};
 use crate::catalog::Chart;
 use crate::files::paths;
 use crate::finding::Origin;
+use crate::project::chart_folder::CHART_FILE;
 use crate::yaml::{self, Entry, Node};
 
 pub use argo_folder::give_applications;
@@ -61,7 +62,7 @@ impl Declaration<'_> {
                 kustomize::of_generator(self, object)
             }
             _ if object.get("helmCharts").is_some() => kustomize::releases(self, object),
-            _ if paths::file_name(self.path) == local_chart::CHART_FILE => {
+            _ if paths::file_name(self.path) == CHART_FILE => {
                 local_chart::releases(self.repository, self.folder())
             }
             (Some(_), Some(_)) => Vec::new(),
@@ -84,8 +85,8 @@ impl Declaration<'_> {
         local_folder: Option<&Path>,
         version: Option<&Node>,
     ) -> Vec<Release> {
-        let local = local_folder
-            .filter(|folder| self.repository.files.is_file(&folder.join(local_chart::CHART_FILE)));
+        let local =
+            local_folder.filter(|folder| self.repository.files.is_file(&folder.join(CHART_FILE)));
         let mut releases = match (local, reference.as_str().and_then(Chart::with_version)) {
             (Some(folder), _) => local_chart::releases(self.repository, folder),
             (None, Some((chart, own_version))) => {
@@ -147,7 +148,7 @@ impl Declaration<'_> {
     fn set_file(&self, release: &mut Release, name: &Node, path: &Path) -> Layer {
         release.inputs.push(path.to_owned());
         match self.repository.text(path) {
-            Some(Ok(source)) => set_layer(Kind::Literal, name, name, &source.text),
+            Some(Ok(source)) => set_layer(SetFlag::Literal, name, name, &source.text),
             _ => Layer::hidden(
                 format!("the file {}", self.repository.files.name(path)),
                 &name.origin,
@@ -156,7 +157,7 @@ impl Declaration<'_> {
     }
 }
 
-fn set_layer(kind: Kind, name: &Node, value: &Node, value_text: &str) -> Layer {
+fn set_layer(kind: SetFlag, name: &Node, value: &Node, value_text: &str) -> Layer {
     let argument = format!("{}={value_text}", name.as_str().unwrap_or_default());
     Layer::of_assignments(set::parse_pair(kind, name, value, value_text), &argument, &name.origin)
 }

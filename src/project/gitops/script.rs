@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::helm_command::HelmCommand;
-use super::shell::{self, Command, Word};
+use super::shell::{self, ScriptCommand, Word};
 use super::working_folder::WorkingFolder;
-use super::{Declaration, local_chart, mentions_chart, mentions_ray};
+use super::{Declaration, mentions_chart, mentions_ray};
 use crate::files::paths;
 use crate::finding::{Origin, Source};
-use crate::project::set::{self, Kind};
+use crate::project::chart_folder::CHART_FILE;
+use crate::project::set::{self, SetFlag};
 use crate::project::{Layer, Release, Stated, is_placeholder};
 use crate::yaml::{self, Node};
 
@@ -50,9 +51,9 @@ struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    fn installed(&self, helm: &HelmCommand, command: &Command) -> Vec<Release> {
+    fn installed(&self, helm: &HelmCommand, command: &ScriptCommand) -> Vec<Release> {
         let files = self.file.repository.files;
-        let is_chart = |folder: &Path| files.is_file(&folder.join(local_chart::CHART_FILE));
+        let is_chart = |folder: &Path| files.is_file(&folder.join(CHART_FILE));
         let is_remote = helm.last(&["--repo"]).is_some();
         let folder = self.locate(&helm.chart, is_chart).filter(|_| !is_remote);
         let flag = |names| helm.last(names).map(|word| self.node(word));
@@ -96,7 +97,7 @@ impl<'a> Script<'a> {
     }
 
     /// A Helm command inside the text that another shell is given.
-    fn handed_on(&self, command: &Command) -> Option<Release> {
+    fn handed_on(&self, command: &ScriptCommand) -> Option<Release> {
         const SHELLS: [&str; 7] = ["sh", "bash", "eval", "ssh", "su", "--command", "-c"];
         command.words.iter().find(|word| SHELLS.contains(&&*word.text))?;
         let texts = command.words.iter().map(|word| word.range.clone());
@@ -110,7 +111,7 @@ impl<'a> Script<'a> {
         Some(self.file.unchecked("another shell runs this Helm command", help, &self.origin(range)))
     }
 
-    fn add_layers(&self, release: &mut Release, helm: &HelmCommand, command: &Command) {
+    fn add_layers(&self, release: &mut Release, helm: &HelmCommand, command: &ScriptCommand) {
         if let Some(flag) = helm.last(&["--reuse-values", "--reset-then-reuse-values"]) {
             release.layers.push(self.hidden("the values of the running release", flag));
         }
@@ -119,7 +120,7 @@ impl<'a> Script<'a> {
                 self.add_values(release, &Word { text: text.into(), ..list.clone() }, command);
             }
         }
-        for kind in Kind::ALL {
+        for kind in SetFlag::ALL {
             for argument in helm.all(&[kind.flag()]) {
                 let layer = self.assignments(release, kind, argument);
                 release.layers.push(layer);
@@ -133,7 +134,7 @@ impl<'a> Script<'a> {
         }
     }
 
-    fn add_values(&self, release: &mut Release, word: &Word, command: &Command) {
+    fn add_values(&self, release: &mut Release, word: &Word, command: &ScriptCommand) {
         let is_input = matches!(&*word.text, "-" | "/dev/stdin");
         match (&command.here_document, self.find_file(word)) {
             (Some(document), _) if is_input => {
@@ -152,7 +153,7 @@ impl<'a> Script<'a> {
         }
     }
 
-    fn assignments(&self, release: &mut Release, kind: Kind, argument: &Word) -> Layer {
+    fn assignments(&self, release: &mut Release, kind: SetFlag, argument: &Word) -> Layer {
         let written = self.source.text.get(argument.range.clone()).unwrap_or_default();
         // Quotes and variables in the middle of a word move its parts.
         let origin = |part: Range<usize>| match written.find(&argument.text) {
@@ -164,7 +165,7 @@ impl<'a> Script<'a> {
         };
         let parsed = set::parse_placed(kind, &argument.text, &origin);
         match Layer::of_assignments(parsed, &argument.text, &self.node(argument).origin) {
-            Layer::Set(mut assignments) if kind == Kind::File => {
+            Layer::Set(mut assignments) if kind == SetFlag::File => {
                 for assignment in &mut assignments {
                     let text = assignment.node.as_str().unwrap_or_default().to_owned();
                     let path = self.find_file(&Word { text, ..argument.clone() });
@@ -209,7 +210,7 @@ fn file_name(word: &Word) -> &str {
 }
 
 /// The files that a command writes, as far as its words show.
-fn edited_by(command: Command) -> impl Iterator<Item = String> {
+fn edited_by(command: ScriptCommand) -> impl Iterator<Item = String> {
     let has = |test: fn(&str) -> bool| command.words.iter().any(|word| test(&word.text));
     let edits = has(|word| matches!(word, "sed" | "yq")) && has(|word| word.starts_with("-i"));
     let copies = has(|word| matches!(word, "cp" | "mv" | "tee"));

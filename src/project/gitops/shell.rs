@@ -11,7 +11,7 @@ pub(super) struct Word {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Command {
+pub(super) struct ScriptCommand {
     pub words: Vec<Word>,
     /// The files that it redirects into.
     pub outputs: Vec<Word>,
@@ -31,8 +31,8 @@ pub(super) struct HereDocument {
 /// After this many brackets or here-documents without an end, none is sought, so time stays linear.
 const MOST_UNCLOSED: usize = 16;
 
-pub(super) fn commands(text: &str, is_makefile: bool) -> Vec<Command> {
-    let first = Command { starts_line: true, ..Command::default() };
+pub(super) fn commands(text: &str, is_makefile: bool) -> Vec<ScriptCommand> {
+    let first = ScriptCommand { starts_line: true, ..ScriptCommand::default() };
     let (is_inner, unclosed, at, done) = Default::default();
     Splitter { text, is_makefile, is_inner, unclosed, at, current: first, done }.split()
 }
@@ -44,12 +44,12 @@ struct Splitter<'a> {
     is_inner: bool,
     unclosed: usize,
     at: usize,
-    current: Command,
-    done: Vec<Command>,
+    current: ScriptCommand,
+    done: Vec<ScriptCommand>,
 }
 
 impl<'a> Splitter<'a> {
-    fn split(mut self) -> Vec<Command> {
+    fn split(mut self) -> Vec<ScriptCommand> {
         // The commands of this line whose here-documents follow it, each with its closing word.
         let mut awaited: Vec<(usize, Word)> = Vec::new();
         while let Some(next) = self.blanks().chars().next() {
@@ -86,7 +86,7 @@ impl<'a> Splitter<'a> {
 
     fn end_command(&mut self) {
         if !self.current.words.is_empty() {
-            let next = Command { depth: self.current.depth, ..Command::default() };
+            let next = ScriptCommand { depth: self.current.depth, ..ScriptCommand::default() };
             self.done.push(std::mem::replace(&mut self.current, next));
         }
     }
@@ -165,7 +165,8 @@ impl<'a> Splitter<'a> {
         };
         self.at += rest.len() - written.len() + length;
         if written.starts_with("$(") && !is_makes && !self.is_inner {
-            let current = Command { depth: self.current.depth + 1, ..Command::default() };
+            let current =
+                ScriptCommand { depth: self.current.depth + 1, ..ScriptCommand::default() };
             let (text, at) = (&self.text[..self.at - 1], self.at - length + 2);
             let inner = Self { text, at, is_inner: true, current, done: Vec::new(), ..*self };
             self.done.extend(inner.split());
@@ -215,7 +216,7 @@ mod tests {
     use super::*;
 
     fn split(text: &str, is_makefile: bool) -> Vec<String> {
-        let joined = |command: Command| {
+        let joined = |command: ScriptCommand| {
             command.words.into_iter().map(|word| word.text).collect::<Vec<_>>().join("·")
         };
         commands(text, is_makefile).into_iter().map(joined).collect()

@@ -8,10 +8,11 @@ use hcl_edit::structure::Block;
 use hcl_edit::template::Element;
 
 use super::hcl::{self, Hcl};
-use super::{Declaration, local_chart, mentions_chart, mentions_ray, set_layer};
+use super::{Declaration, mentions_chart, mentions_ray, set_layer};
 use crate::catalog::Chart;
 use crate::finding::{Origin, Source};
-use crate::project::set::Kind;
+use crate::project::chart_folder::CHART_FILE;
+use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Standing, Stated, is_placeholder};
 use crate::yaml::{self, Node};
 
@@ -68,7 +69,7 @@ impl Module<'_> {
         let repository = fields.find_str("repository").filter(|url| !url.is_empty());
         let written = repository.map_or(chart.to_owned(), |home| format!("{home}/{chart}"));
         let is_chart = |folder: &std::path::PathBuf| {
-            self.file.repository.files.is_file(&folder.join(local_chart::CHART_FILE))
+            self.file.repository.files.is_file(&folder.join(CHART_FILE))
         };
         let folder = hcl::path(self.file.folder(), &written).filter(is_chart);
         let mut releases = self.file.charts(reference, folder.as_deref(), fields.get("version"));
@@ -174,8 +175,8 @@ impl Module<'_> {
 fn of_setting(setting: &Node) -> Option<Layer> {
     let name = setting.get("name")?;
     let kind = match setting.find_str("type") {
-        None | Some("auto" | "") => Kind::Typed,
-        Some("string") => Kind::Text,
+        None | Some("auto" | "") => SetFlag::Typed,
+        Some("string") => SetFlag::Text,
         Some(_) => return None,
     };
     let value = setting.get("value").cloned().unwrap_or(Node::text("", name.origin.clone()));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::Declaration;
-use super::shell::{self, Command, Word};
+use super::shell::{self, ScriptCommand, Word};
 use crate::files::paths;
 use crate::project::is_placeholder;
 
@@ -32,7 +32,7 @@ impl<'a> WorkingFolder<'a> {
     }
 
     /// Takes in what a command does to the folder and the variables.
-    pub fn follow(&mut self, command: &Command) {
+    pub fn follow(&mut self, command: &ScriptCommand) {
         if self.is_makefile && command.starts_line {
             (self.stack, self.depth) = (vec![vec![self.file.folder().to_owned()]], 0);
         }

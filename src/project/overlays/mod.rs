@@ -23,14 +23,14 @@ const PATCH_FIELDS: [&str; 6] = [
 
 /// Every kustomization in a repository.
 pub struct Overlays {
-    all: Vec<Overlay>,
+    all: Vec<KustomizeOverlay>,
     /// Indexes into `all`, by a file or folder that they build.
     builders: HashMap<PathBuf, Vec<usize>>,
     patch_files: HashSet<PathBuf>,
 }
 
 /// A kustomization file, or the `spec` of a Flux Kustomization.
-struct Overlay {
+struct KustomizeOverlay {
     path: PathBuf,
     node: Node,
 }
@@ -39,14 +39,14 @@ impl Overlays {
     pub fn read(repository: &Repository) -> Self {
         let files = repository.listing().iter().filter(|path| is_kustomization(path));
         let files = files.filter_map(|path| {
-            Some(Overlay { path: path.clone(), node: repository.first_document(path)? })
+            Some(KustomizeOverlay { path: path.clone(), node: repository.first_document(path)? })
         });
         let of_flux = repository
             .referable()
             .iter()
             .filter(|(_, object)| object.find_str("kind") == Some("Kustomization"));
         let of_flux = of_flux.filter_map(|(path, object)| {
-            Some(Overlay { path: path.clone(), node: object.get("spec")?.clone() })
+            Some(KustomizeOverlay { path: path.clone(), node: object.get("spec")?.clone() })
         });
         let all: Vec<_> = files.chain(of_flux).collect();
         let mut builders: HashMap<_, Vec<_>> = HashMap::new();
@@ -175,7 +175,7 @@ impl Overlays {
     }
 
     /// The overlays that include a file, through however many others, and their components.
-    fn builders_of(&self, path: &Path) -> Vec<&Overlay> {
+    fn builders_of(&self, path: &Path) -> Vec<&KustomizeOverlay> {
         let index_of = |is_it: &dyn Fn(&Path) -> bool| {
             self.all
                 .iter()
@@ -220,7 +220,7 @@ pub fn is_kustomization(path: &Path) -> bool {
     FILE_NAMES.contains(&paths::file_name(path))
 }
 
-impl Overlay {
+impl KustomizeOverlay {
     fn is_of_flux(&self) -> bool {
         !is_kustomization(&self.path)
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Overlay, Overlays};
+use super::{KustomizeOverlay, Overlays};
 use crate::project::Stated;
 
 /// Past this many ways to build one file, nothing is said of its names.
@@ -35,7 +35,7 @@ impl Overlays {
     fn agreed(
         &self,
         path: &Path,
-        of_build: impl Fn(&[&Overlay]) -> Option<Stated>,
+        of_build: impl Fn(&[&KustomizeOverlay]) -> Option<Stated>,
     ) -> Option<Stated> {
         let builds = self.builds(path)?;
         let mut settings = builds.iter().filter_map(|build| of_build(build));
@@ -44,15 +44,16 @@ impl Overlays {
     }
 
     /// Each way to build a file, as its overlays from the innermost out.
-    fn builds(&self, path: &Path) -> Option<Vec<Vec<&Overlay>>> {
-        let (mut done, mut pending) = (Vec::new(), vec![Vec::<&Overlay>::new()]);
+    fn builds(&self, path: &Path) -> Option<Vec<Vec<&KustomizeOverlay>>> {
+        let (mut done, mut pending) = (Vec::new(), vec![Vec::<&KustomizeOverlay>::new()]);
         while let Some(build) = pending.pop() {
             let outer = match build.last() {
                 Some(last) if last.is_of_flux() => Vec::new(),
                 last => self.next_builders(last.map_or(path, |overlay| &overlay.path)),
             };
-            let is_new =
-                |overlay: &&Overlay| !build.iter().any(|inner| std::ptr::eq(*inner, *overlay));
+            let is_new = |overlay: &&KustomizeOverlay| {
+                !build.iter().any(|inner| std::ptr::eq(*inner, *overlay))
+            };
             let before = pending.len();
             pending.extend(
                 outer.into_iter().filter(is_new).map(|overlay| [&build[..], &[overlay]].concat()),
@@ -68,14 +69,14 @@ impl Overlays {
     }
 
     /// Those that list a file, or else the Flux Kustomizations of a folder above it.
-    fn next_builders(&self, member: &Path) -> Vec<&Overlay> {
+    fn next_builders(&self, member: &Path) -> Vec<&KustomizeOverlay> {
         let listing: Vec<_> = self.listing(member).collect();
         let indexes = if listing.is_empty() { self.above(member).collect() } else { listing };
         indexes.into_iter().map(|index| &self.all[index]).collect()
     }
 }
 
-impl Overlay {
+impl KustomizeOverlay {
     fn namespace(&self) -> Option<Stated> {
         Stated::of(self.node.get("namespace").or(self.node.get("targetNamespace")))
     }

@@ -9,11 +9,11 @@ use serde_json::json;
 use super::scratch::{Scratch, Trouble};
 use super::template_trace::traced;
 use super::trace::Index;
-use super::{Output, Refusal};
+use super::{NoOutput, Output};
 use crate::files::Files;
 use crate::finding::{Key, Source};
-use crate::project::chart_folder::{ChartFolder, Place, document};
-use crate::project::gitops::local_chart::{CHART_FILE, VALUES_FILE};
+use crate::project::chart_folder::{CHART_FILE, VALUES_FILE};
+use crate::project::chart_folder::{ChartFolder, Whereabouts, document};
 use crate::project::{Layer, Release, fold, is_placeholder};
 use crate::yaml::{Node, Type, Value};
 
@@ -21,7 +21,7 @@ pub(super) fn render(
     files: &dyn Files,
     chart: &ChartFolder,
     release: &Release,
-) -> Result<Vec<Output>, Refusal> {
+) -> Result<Vec<Output>, NoOutput> {
     let values = fold(&release.layers);
     let scratch = Scratch::new().map_err(Trouble::from)?;
     let home = Path::new("chart");
@@ -75,7 +75,7 @@ fn stage(
     scratch: &Scratch,
     chart: &ChartFolder,
     home: &Path,
-) -> Result<(), Refusal> {
+) -> Result<(), NoOutput> {
     for path in chart.own_files(files) {
         scratch.copy(files, &path, &home.join(path.strip_prefix(&chart.path).unwrap_or(&path)))?;
     }
@@ -88,12 +88,12 @@ fn stage(
                 let empty = json!({"apiVersion": "v2", "name": name, "version": "0.0.0"});
                 scratch.write(&below.join(CHART_FILE), empty.to_string()).map_err(Trouble::from)?;
             }
-            Place::Folder(folder) => stage(files, scratch, folder, &below)?,
-            Place::Archive(path) => {
+            Whereabouts::Folder(folder) => stage(files, scratch, folder, &below)?,
+            Whereabouts::Archive(path) => {
                 scratch.copy(files, path, &below.with_added_extension("tgz"))?
             }
-            Place::Remote => {
-                return Err(Refusal::Other {
+            Whereabouts::Remote => {
+                return Err(NoOutput::Other {
                     cause: format!("the chart's dependency {name} is not in the repository"),
                     help: format!("run helm dependency build {} first", files.name(&chart.path)),
                 });
@@ -119,7 +119,7 @@ fn run(
     helm.arg(format!("--namespace={}", known(release.namespace(), "default")));
     helm.args(integers(&upper));
     let mut dependencies = chart.own_charts().into_iter().flat_map(|chart| &chart.dependencies);
-    if dependencies.any(|dependency| matches!(dependency.place, Place::Archive(_))) {
+    if dependencies.any(|dependency| matches!(dependency.place, Whereabouts::Archive(_))) {
         // An archive keeps its schema, which can refer to another by its URL.
         helm.arg("--skip-schema-validation");
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::scratch::{Scratch, Trouble};
-use super::trace::{self, Index, Traced, Written};
-use super::{Output, Refusal};
+use super::trace::{self, Index, TracedNode, WrittenValue};
+use super::{NoOutput, Output};
 use crate::files::{Files, paths};
 use crate::finding::{Key, Origin, Step};
 use crate::project::kustomization::Kustomization;
@@ -19,9 +19,9 @@ pub(super) fn build(
     overlay: &Kustomization,
     path: &Path,
     release: &Release,
-) -> Result<Vec<Output>, Refusal> {
+) -> Result<Vec<Output>, NoOutput> {
     if let Some(obstacle) = &overlay.obstacle {
-        return Err(Refusal::Other { cause: obstacle.cause.clone(), help: obstacle.help.clone() });
+        return Err(NoOutput::Other { cause: obstacle.cause.clone(), help: obstacle.help.clone() });
     }
     let scratch = Scratch::new().map_err(Trouble::from)?;
     overlay.files().try_for_each(|file| scratch.copy(files, file, file))?;
@@ -109,9 +109,9 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    fn trace(&self, node: &Node, key: &Key) -> Traced {
+    fn trace(&self, node: &Node, key: &Key) -> TracedNode {
         let name = self.base.entry_at(key).map(|entry| &entry.origin);
-        let in_base = self.base.at(key).map(|node| Written { key: key.clone(), node, name });
+        let in_base = self.base.at(key).map(|node| WrittenValue { key: key.clone(), node, name });
         let unchanged = in_base.as_ref().filter(|written| trace::is_same(written.node, node));
         if let Some(written) = unchanged.or_else(|| self.in_patch(node, key)) {
             return written.lend_origins(node);
@@ -127,7 +127,7 @@ impl Tracer<'_> {
     }
 
     /// A merge can move an item within its list, so the indexes may differ.
-    fn in_patch(&self, node: &Node, key: &Key) -> Option<&Written<'_>> {
+    fn in_patch(&self, node: &Node, key: &Key) -> Option<&WrittenValue<'_>> {
         let alike = self.patches.like(node).iter();
         alike
             .filter(|written| trace::shared_ending(&written.key, key) == key.steps().len())

@@ -53,12 +53,12 @@ struct Output {
 }
 
 /// Why there is no output.
-enum Refusal {
+enum NoOutput {
     Trouble(Trouble),
     Other { cause: String, help: String },
 }
 
-impl From<Trouble> for Refusal {
+impl From<Trouble> for NoOutput {
     fn from(trouble: Trouble) -> Self {
         Self::Trouble(trouble)
     }
@@ -129,10 +129,10 @@ impl<'a> Tools<'a> {
         reasons.into_iter().map(|reason| unchecked(release, reason)).collect()
     }
 
-    fn run(&self, recipe: &Recipe, release: &Release) -> Result<Vec<Output>, Refusal> {
+    fn run(&self, recipe: &Recipe, release: &Release) -> Result<Vec<Output>, NoOutput> {
         let (program, job) = recipe.wording();
         if !self.are_allowed {
-            return Err(Refusal::Other {
+            return Err(NoOutput::Other {
                 cause: format!("only {program} can {job}, and tools are switched off"),
                 help: "leave out --no-tools, and noTools in raychart.yaml".into(),
             });
@@ -145,7 +145,7 @@ impl<'a> Tools<'a> {
             Recipe::Chart(chart) => helm::render(self.files, chart, release),
             Recipe::Overlay(path, overlay) => kustomize::build(self.files, overlay, path, release),
         };
-        if matches!(outputs, Err(Refusal::Trouble(Trouble::OutOfTime))) {
+        if matches!(outputs, Err(NoOutput::Trouble(Trouble::OutOfTime))) {
             too_slow().insert(recipe.path().to_owned());
         }
         outputs
@@ -153,7 +153,7 @@ impl<'a> Tools<'a> {
 }
 
 /// The Ray objects in a program's output. Its other documents need not be ones that raychart reads.
-fn ray_objects(printed: &str) -> Result<Vec<Node>, Refusal> {
+fn ray_objects(printed: &str) -> Result<Vec<Node>, NoOutput> {
     let mut objects = Vec::new();
     for text in printed.split("\n---\n").filter(|text| manifest::may_be_in(text)) {
         let source = Source::new(String::new(), None, format!("{text}\n"), Encoding::default());
@@ -206,23 +206,23 @@ fn unchecked(parent: &Release, reason: Error) -> Release {
 }
 
 /// A reason at each template that makes Ray objects, or at the overlay.
-fn explained(refusal: Refusal, recipe: &Recipe, release: &Release) -> Vec<Error> {
+fn explained(refusal: NoOutput, recipe: &Recipe, release: &Release) -> Vec<Error> {
     let (program, job) = recipe.wording();
     let by_hand = match recipe {
         Recipe::Chart(_) => "helm template",
         Recipe::Overlay(..) => "kustomize build",
     };
     let (cause, help) = match refusal {
-        Refusal::Other { cause, help } => (cause, help),
-        Refusal::Trouble(Trouble::NotInstalled) => (
+        NoOutput::Other { cause, help } => (cause, help),
+        NoOutput::Trouble(Trouble::NotInstalled) => (
             format!("only {program} can {job}, and it is not on PATH"),
             format!("install {program}"),
         ),
-        Refusal::Trouble(Trouble::OutOfTime) => (
+        NoOutput::Trouble(Trouble::OutOfTime) => (
             format!("{program} did not {job} within {} seconds", TIME_LIMIT.as_secs()),
             format!("look for a loop, or run {by_hand} | raychart check -"),
         ),
-        Refusal::Trouble(Trouble::Failed(said)) => (
+        NoOutput::Trouble(Trouble::Failed(said)) => (
             format!("{program} cannot {job}: {said}"),
             match recipe {
                 Recipe::Chart(_) if release.is_stray() => {

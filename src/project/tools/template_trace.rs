@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Built;
 use super::outline::{self, Line};
-use super::trace::{self, Index, Traced, Written};
+use super::trace::{self, Index, TracedNode, WrittenValue};
 use crate::finding::{Key, Origin, Source, Step};
 use crate::project::Release;
 use crate::yaml::Node;
@@ -44,7 +44,7 @@ struct At<'a> {
 }
 
 impl Tracer<'_> {
-    fn trace(&self, node: &Node, at: &At) -> Traced {
+    fn trace(&self, node: &Node, at: &At) -> TracedNode {
         let own = at.line.zip(self.template).filter(|_| !at.key.is_root());
         let [origin, name] = own
             .map_or_else(|| [at.origin.clone(), at.origin.clone()], |(line, of)| line.origins(of));
@@ -90,9 +90,9 @@ impl Tracer<'_> {
     }
 
     /// Of the values that hold the same as `node`, the one that the template's actions name best.
-    fn source_of(&self, node: &Node, at: &At, actions: &str) -> Option<&Written<'_>> {
+    fn source_of(&self, node: &Node, at: &At, actions: &str) -> Option<&WrittenValue<'_>> {
         const MOST_ALIKE: usize = 1000;
-        let rank = |written: &Written| {
+        let rank = |written: &WrittenValue| {
             let copied =
                 if at.line.is_none() { trace::shared_ending(&written.key, &at.key) } else { 0 };
             let mut key = written.key.clone();
@@ -113,7 +113,7 @@ impl Tracer<'_> {
     }
 
     /// Whether a value lies under the group's name, or beside it.
-    fn is_in_group(&self, written: &Written, group: Option<&str>) -> bool {
+    fn is_in_group(&self, written: &WrittenValue, group: Option<&str>) -> bool {
         group.is_some_and(|group| {
             let names = self.values.like(&Node::text(group, Origin::Default)).iter();
             written.key.steps().iter().any(|step| step.field() == Some(group))

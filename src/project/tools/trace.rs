@@ -7,7 +7,7 @@ use crate::finding::{Key, Origin, Step};
 use crate::yaml::{Entry, Node, Value};
 
 /// A value in one of the user's files.
-pub struct Written<'a> {
+pub struct WrittenValue<'a> {
     pub key: Key,
     pub node: &'a Node,
     /// Where its name was written.
@@ -16,7 +16,7 @@ pub struct Written<'a> {
 
 /// Every part of some trees, by what it holds.
 #[derive(Default)]
-pub struct Index<'a>(HashMap<u64, Vec<Written<'a>>>);
+pub struct Index<'a>(HashMap<u64, Vec<WrittenValue<'a>>>);
 
 impl<'a> Index<'a> {
     /// `at` is the key of the tree's root.
@@ -24,12 +24,12 @@ impl<'a> Index<'a> {
         tree.walk(&mut |key, node| {
             let name = tree.entry_at(key).map(|entry| &entry.origin);
             let key = at.steps().iter().chain(key.steps()).cloned().collect();
-            self.0.entry(fingerprint(node)).or_default().push(Written { key, node, name });
+            self.0.entry(fingerprint(node)).or_default().push(WrittenValue { key, node, name });
         });
     }
 
     /// The parts that hold the same as `node`, in the order that they were added.
-    pub fn like(&self, node: &Node) -> &[Written<'a>] {
+    pub fn like(&self, node: &Node) -> &[WrittenValue<'a>] {
         self.0.get(&fingerprint(node)).map_or(&[], Vec::as_slice)
     }
 }
@@ -57,11 +57,11 @@ pub fn shared_ending(one: &Key, other: &Key) -> usize {
 }
 
 /// A node of the output, and where its name was written.
-pub type Traced = (Node, Origin);
+pub type TracedNode = (Node, Origin);
 
-impl Written<'_> {
+impl WrittenValue<'_> {
     /// `output`, which holds the same as this, with this one's origins.
-    pub fn lend_origins(&self, output: &Node) -> Traced {
+    pub fn lend_origins(&self, output: &Node) -> TracedNode {
         (with_origins(output, self.node), self.name.unwrap_or(&self.node.origin).clone())
     }
 }
@@ -75,7 +75,11 @@ fn with_origins(output: &Node, written: &Node) -> Node {
 }
 
 /// A copy of `node` at `origin`, whose children are what `trace` makes of them.
-pub fn rebuilt(node: &Node, origin: Origin, mut trace: impl FnMut(&Step, &Node) -> Traced) -> Node {
+pub fn rebuilt(
+    node: &Node,
+    origin: Origin,
+    mut trace: impl FnMut(&Step, &Node) -> TracedNode,
+) -> Node {
     match &node.value {
         Value::List(items) => {
             let items = items.iter().enumerate();

@@ -5,13 +5,13 @@ mod constraints;
 mod schema;
 
 use super::shape::number;
-use super::{Demand, Fault, validate};
+use super::{Complaint, RayDemand, validate};
 use crate::catalog::Version;
 use crate::yaml::{Entry, Node};
 
 pub const DEFAULT_PORT: u64 = 8000;
 
-pub struct Config<'a>(pub &'a Node);
+pub struct ServeConfig<'a>(pub &'a Node);
 
 /// A deployment, as far as the config overrides what its code says.
 pub struct Deployment<'a> {
@@ -25,8 +25,8 @@ pub struct Count<'a> {
     pub node: &'a Node,
 }
 
-impl<'a> Config<'a> {
-    pub fn faults(&self, ray: Option<Version>) -> Vec<Fault> {
+impl<'a> ServeConfig<'a> {
+    pub fn faults(&self, ray: Option<Version>) -> Vec<Complaint> {
         validate::faults(&schema::CONFIG, self.0, ray)
     }
 
@@ -60,9 +60,10 @@ impl<'a> Config<'a> {
 impl<'a> Deployment<'a> {
     /// What one replica needs, in parts that must each fit one Pod, with the value that asks.
     /// Without options in the config, the code decides and nothing is known.
-    pub fn demands(&self) -> Vec<(Demand, &'a Node)> {
+    pub fn demands(&self) -> Vec<(RayDemand, &'a Node)> {
         if let Some(bundles) = self.node.get("placement_group_bundles") {
-            let parts = bundles.items().iter().map(|bundle| (Demand::of_amounts(bundle), bundle));
+            let parts =
+                bundles.items().iter().map(|bundle| (RayDemand::of_amounts(bundle), bundle));
             return match self.node.find_str("placement_group_strategy") {
                 Some("STRICT_PACK") => vec![(parts.map(|(demand, _)| demand).sum(), bundles)],
                 _ => parts.collect(),
@@ -72,7 +73,7 @@ impl<'a> Deployment<'a> {
         let is_read = |entry: &Entry| schema::ACTOR.field(&entry.name).is_some();
         let is_clean = |options: &&Node| options.is_map() && options.entries().iter().all(is_read);
         let options = self.node.get("ray_actor_options").filter(is_clean);
-        options.map(|options| (Demand::of_actor(options), options)).into_iter().collect()
+        options.map(|options| (RayDemand::of_actor(options), options)).into_iter().collect()
     }
 
     /// The replicas that it must have to be healthy.

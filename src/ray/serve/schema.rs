@@ -2,25 +2,27 @@
 
 use super::constraints;
 use crate::ray::runtime_env::{OF_SERVE, is_limit};
-use crate::ray::shape::Bound::{self, AboveZero, Between, From};
-use crate::ray::shape::Shape::{Any, Choice, Either, Flag, List, Map, Name, Number, Only, Whole};
-use crate::ray::shape::{Record, Shape, field, nullable, required, text};
+use crate::ray::shape::RayBound::{self, AboveZero, Between, From};
+use crate::ray::shape::RayShape::{
+    Any, Choice, Either, Flag, List, Map, Name, Number, Only, Whole,
+};
+use crate::ray::shape::{RayShape, Record, field, nullable, required, text};
 use crate::yaml::Node;
 
-const MAP: Shape = Map(&Any);
-const INTEGER: Shape = Whole(Bound::None);
-const POSITIVE: Shape = Number(AboveZero);
-const NOT_NEGATIVE: Shape = Number(From(0));
-const RUNTIME_ENV: Shape = Shape::Record(&OF_SERVE);
+const MAP: RayShape = Map(&Any);
+const INTEGER: RayShape = Whole(RayBound::None);
+const POSITIVE: RayShape = Number(AboveZero);
+const NOT_NEGATIVE: RayShape = Number(From(0));
+const RUNTIME_ENV: RayShape = RayShape::Record(&OF_SERVE);
 
 pub(super) const CONFIG: Record = Record::open(
     "the top level",
     &[
-        required("applications", List(&Shape::Record(&APPLICATION))),
+        required("applications", List(&RayShape::Record(&APPLICATION))),
         field("proxy_location", Choice(&["EveryNode", "HeadOnly", "Disabled"])),
-        field("http_options", Shape::Record(&HTTP)),
-        field("grpc_options", Shape::Record(&GRPC)),
-        nullable("logging_config", Shape::Record(&LOGGING)),
+        field("http_options", RayShape::Record(&HTTP)),
+        field("grpc_options", RayShape::Record(&GRPC)),
+        nullable("logging_config", RayShape::Record(&LOGGING)),
         nullable("target_capacity", Number(Between(0, 100))),
         nullable("controller_options", MAP).since(56),
         nullable("tracing_config", MAP).since(59),
@@ -35,7 +37,7 @@ const HTTP: Record = Record::open(
         field("host", Name),
         field("port", INTEGER),
         field("root_path", Name),
-        nullable("request_timeout_s", Number(Bound::None)),
+        nullable("request_timeout_s", Number(RayBound::None)),
         field("keep_alive_timeout_s", INTEGER),
         nullable("ssl_keyfile", Name).since(50),
         nullable("ssl_certfile", Name).since(50),
@@ -49,7 +51,7 @@ const GRPC: Record = Record::open(
     &[
         field("port", INTEGER),
         field("grpc_servicer_functions", List(&Name)),
-        nullable("request_timeout_s", Number(Bound::None)).since(45),
+        nullable("request_timeout_s", Number(RayBound::None)).since(45),
         field("enable_reflection", Flag).since(60),
     ],
 );
@@ -81,9 +83,9 @@ const APPLICATION: Record = Record::open(
             Only(is_route, "a path such as /v1, with no slash at its end and no braces"),
         ),
         field("runtime_env", RUNTIME_ENV),
-        field("deployments", List(&Shape::Record(&DEPLOYMENT))),
+        field("deployments", List(&RayShape::Record(&DEPLOYMENT))),
         field("args", MAP),
-        nullable("logging_config", Shape::Record(&LOGGING)),
+        nullable("logging_config", RayShape::Record(&LOGGING)),
         nullable("autoscaling_policy", MAP).since(51),
         field("external_scaler_enabled", Flag).since(53),
         nullable("host", Any),
@@ -97,8 +99,8 @@ const DEPLOYMENT: Record = Record::open(
     &[
         required("name", Name),
         nullable("num_replicas", Only(is_replica_count, "auto or a whole number from 1")),
-        nullable("autoscaling_config", Shape::Record(&AUTOSCALING)),
-        field("ray_actor_options", Shape::Record(&ACTOR)),
+        nullable("autoscaling_config", RayShape::Record(&AUTOSCALING)),
+        field("ray_actor_options", RayShape::Record(&ACTOR)),
         nullable("user_config", Any),
         field("max_ongoing_requests", Whole(From(1))).since(10),
         field("max_queued_requests", Only(is_limit, "a whole number above 0, or -1")).since(10),
@@ -113,7 +115,7 @@ const DEPLOYMENT: Record = Record::open(
             Choice(&["PACK", "SPREAD", "STRICT_PACK", "STRICT_SPREAD"]),
         ),
         field("placement_group_bundle_label_selector", List(&Map(&Name))).since(54),
-        field("logging_config", Shape::Record(&LOGGING)),
+        field("logging_config", RayShape::Record(&LOGGING)),
         field("request_router_config", MAP).since(48),
         nullable("gang_scheduling_config", MAP).since(55),
         nullable("deployment_actors", List(&MAP)).since(55),

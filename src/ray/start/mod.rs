@@ -6,7 +6,7 @@ mod values;
 
 use std::collections::BTreeMap;
 
-use super::{Fault, NEWEST, Outcome, is_placeholder, shell};
+use super::{Complaint, NEWEST, Outcome, is_placeholder, shell};
 use crate::catalog::Version;
 use crate::finding::wording::nearest;
 use options::{OPTIONS, StartOption, Takes};
@@ -148,7 +148,7 @@ impl Start {
     }
 
     /// At most one for each option, which is its place.
-    pub fn faults(&self, ray: Option<Version>) -> impl Iterator<Item = Fault<&str>> {
+    pub fn faults(&self, ray: Option<Version>) -> impl Iterator<Item = Complaint<&str>> {
         self.arguments.iter().filter_map(move |(name, argument)| match StartOption::named(name) {
             Some(option) => self.misuse(option, argument, ray),
             None => Some(unknown(name)),
@@ -160,14 +160,19 @@ impl Start {
         option: &StartOption,
         argument: &Argument,
         ray: Option<Version>,
-    ) -> Option<Fault<&'static str>> {
+    ) -> Option<Complaint<&'static str>> {
         let name = option.name;
         if let Some(absence) = option.lifetime.absence(ray) {
             let cause = format!("--{name} {}", absence.clause);
-            return Some(Fault::new(name, absence.outcome(Outcome::Refused), cause, absence.help));
+            return Some(Complaint::new(
+                name,
+                absence.outcome(Outcome::Refused),
+                cause,
+                absence.help,
+            ));
         }
         if option.is_for_head_only && !self.is_head && !self.may_have_more {
-            return Some(Fault::refused(
+            return Some(Complaint::refused(
                 name,
                 format!("--{name} is for the head only"),
                 "remove it from the workers",
@@ -176,7 +181,7 @@ impl Start {
         match argument {
             Argument::Bare if option.takes != Takes::Nothing => {
                 let help = format!("give it {}, or remove it", values::wanted(option.takes));
-                Some(Fault::refused(
+                Some(Complaint::refused(
                     name,
                     format!("--{name} is no switch, and needs a value"),
                     help,
@@ -189,11 +194,11 @@ impl Start {
 }
 
 /// Why `ray start` would refuse this value of an option that it knows.
-pub fn refusal(name: &str, value: &str) -> Option<Fault<&'static str>> {
+pub fn refusal(name: &str, value: &str) -> Option<Complaint<&'static str>> {
     values::fault(StartOption::named(name)?, value)
 }
 
-fn unknown(name: &str) -> Fault<&str> {
+fn unknown(name: &str) -> Complaint<&str> {
     let current =
         OPTIONS.iter().filter(|option| option.lifetime.is_current()).map(|option| option.name);
     let plain = name.trim_start_matches('-').replace('_', "-");
@@ -201,14 +206,14 @@ fn unknown(name: &str) -> Fault<&str> {
     let is_misshapen = plain != name || name.contains(char::is_uppercase);
     match nearest(name, current).map(str::to_owned).or(is_misshapen.then(|| plain.to_lowercase())) {
         Some(meant) if StartOption::named(&meant).is_some() => {
-            Fault::refused(name, format!("it has no flag --{name}"), format!("write {meant}"))
+            Complaint::refused(name, format!("it has no flag --{name}"), format!("write {meant}"))
         }
-        Some(_) => Fault::refused(
+        Some(_) => Complaint::refused(
             name,
             format!("it has no flag --{name}"),
             "remove it; ray start --help lists the flags",
         ),
-        None => Fault::new(
+        None => Complaint::new(
             name,
             Outcome::Unfamiliar,
             format!("Ray {NEWEST} has no flag --{name}"),

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::options::{StartOption, Takes};
 use crate::finding::wording::{abridged, one_of};
 use crate::kube::Quantity;
-use crate::ray::Fault;
+use crate::ray::Complaint;
 use crate::yaml::DESCRIBED_LENGTH;
 
 const BOOLEANS: [&str; 13] =
@@ -46,18 +46,18 @@ pub(super) fn wanted(takes: Takes) -> String {
     }
 }
 
-pub(super) fn fault(option: &StartOption, word: &str) -> Option<Fault<&'static str>> {
+pub(super) fn fault(option: &StartOption, word: &str) -> Option<Complaint<&'static str>> {
     let StartOption { name, takes, .. } = *option;
     if !accepts(option, word) {
         let shown = abridged(word, DESCRIBED_LENGTH);
         let cause = format!("{name} takes {}, and is \"{shown}\"", wanted(takes));
-        return Some(Fault::refused(name, cause, help(takes, word)));
+        return Some(Complaint::refused(name, cause, help(takes, word)));
     }
     let resources = object(word).filter(|_| takes == Takes::Resources)?;
     let (resource, own) =
         BUILT_IN.into_iter().find(|(resource, _)| resources.contains_key(*resource))?;
     let help = format!("take it out of resources, and set {own}");
-    Some(Fault::refused(name, format!("{resource} is not a custom resource"), help))
+    Some(Complaint::refused(name, format!("{resource} is not a custom resource"), help))
 }
 
 fn object(word: &str) -> Option<Map<String, Value>> {

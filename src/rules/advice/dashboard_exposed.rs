@@ -8,7 +8,14 @@ pub const RULE: Rule = Rule {
         LoadBalancer, a NodePort or an Ingress exposes it. A load balancer that is internal or has \
         source ranges is left alone, and so is a cluster with token authentication, which is the \
         default from Ray 2.61.",
-    example: Example::of("service: {type: LoadBalancer}\n", "service: {type: ClusterIP}\n"),
+    example: Example::of(
+        "
+service: {type: LoadBalancer}
+",
+        "
+service: {type: ClusterIP}
+",
+    ),
     check: Check::Cluster(check),
 };
 
@@ -32,7 +39,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             "anyone who reaches the {way} can run code: the dashboard has no authentication"
         );
         let help = "use kubectl port-forward, or turn on Ray's token authentication";
-        out.note(message, help).at(site).given(cluster.site.child("authOptions"));
+        out.note(message, help).at(site).rests_on(cluster.site.child("authOptions"));
     }
 }
 

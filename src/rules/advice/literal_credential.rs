@@ -12,15 +12,17 @@ pub const RULE: Rule = Rule {
     reason: "It is in Git for good, and anyone who may read the Ray object or its Pods can read it. \
         Credentials are told by their names and by common shapes, such as `user:password@host`.",
     example: Example::of(
-        r#"head:
+        "
+head:
   containerEnv:
     - {name: HF_TOKEN, value: correct-horse-battery}
-"#,
-        r#"head:
+",
+        "
+head:
   containerEnv:
     - name: HF_TOKEN
       valueFrom: {secretKeyRef: {name: hugging-face, key: token}}
-"#,
+",
     ),
     check: Check::Any(check),
 };

@@ -9,7 +9,14 @@ pub const RULE: Rule = Rule {
     summary: "Ray's image has a tag that moves, such as latest",
     reason: "A worker that starts after the tag has moved pulls another image than the head's. If \
         its Ray or Python differs, it cannot join. An image with no tag has `latest`.",
-    example: Example::of("image: {tag: latest}\n", "image: {tag: 2.52.0}\n"),
+    example: Example::of(
+        "
+image: {tag: latest}
+",
+        "
+image: {tag: 2.52.0}
+",
+    ),
     check: Check::Cluster(check),
 };
 

@@ -9,7 +9,8 @@ pub const RULE: Rule = Rule {
         ignores that field, it is out of sync after every scaling, and a sync deletes busy workers. \
         Groups that leave `replicas` unset do not drift.",
     example: Example::of(
-        r#"apiVersion: argoproj.io/v1alpha1
+        "
+apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: ml}
 spec:
@@ -18,8 +19,9 @@ spec:
     targetRevision: 1.7.0
     helm:
       valuesObject: {head: {enableInTreeAutoscaling: true}}
-"#,
-        r#"apiVersion: argoproj.io/v1alpha1
+",
+        r#"
+apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: ml}
 spec:

@@ -8,18 +8,20 @@ pub const RULE: Rule = Rule {
         default has 500m and 512Mi. It sets neither the size of the workers nor a limit for the \
         cluster. The head's Pod reserves all of it, and may then fit no node.",
     example: Example::of(
-        r#"head:
+        "
+head:
   enableInTreeAutoscaling: true
   autoscalerOptions:
     resources:
       limits: {cpu: 8, memory: 32Gi}
-"#,
-        r#"head:
+",
+        "
+head:
   enableInTreeAutoscaling: true
 worker:
   resources:
     limits: {cpu: 8, memory: 32Gi}
-"#,
+",
     ),
     check: Check::Cluster(check),
 };
@@ -61,6 +63,6 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
             "remove it, and size the workers in their groups",
         )
         .at(&site)
-        .given(site);
+        .rests_on(site);
     }
 }

@@ -7,19 +7,21 @@ pub const RULE: Rule = Rule {
         crashes in a loop. From Ray 2.60 its command takes `--gcs-address`; before that the port \
         cannot be changed.",
     example: Example::of(
-        r#"head:
+        r#"
+head:
   enableInTreeAutoscaling: true
   rayStartParams: {port: "7379"}
   headService:
     spec:
       ports: [{name: gcs, port: 7379}]
 "#,
-        r#"head:
+        "
+head:
   enableInTreeAutoscaling: true
   headService:
     spec:
       ports: [{name: gcs, port: 7379, targetPort: 6379}]
-"#,
+",
     ),
     check: Check::Cluster(check),
 };

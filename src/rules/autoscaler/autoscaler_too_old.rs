@@ -8,8 +8,16 @@ pub const RULE: Rule = Rule {
     reason: "Older autoscalers crash on a group that lacks the field `rayStartParams`, and from 1.5.0 \
         the chart leaves an empty one out. Ray's version is inferred from the image's tag.",
     example: Example::of(
-        "image: {tag: 2.41.0}\nhead:\n  enableInTreeAutoscaling: true\n",
-        "image: {tag: 2.46.0}\nhead:\n  enableInTreeAutoscaling: true\n",
+        "
+image: {tag: 2.41.0}
+head:
+  enableInTreeAutoscaling: true
+",
+        "
+image: {tag: 2.46.0}
+head:
+  enableInTreeAutoscaling: true
+",
     ),
     check: Check::Cluster(check),
 };

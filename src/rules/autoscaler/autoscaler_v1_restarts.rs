@@ -8,18 +8,20 @@ pub const RULE: Rule = Rule {
         this for version 2, and only records an event for version 1. That is the version where it \
         is named, and by default before Ray 2.48.",
     example: Example::of(
-        r#"head:
+        "
+head:
   enableInTreeAutoscaling: true
   autoscalerOptions: {version: v1}
 worker:
   restartPolicy: Always
-"#,
-        r#"head:
+",
+        "
+head:
   enableInTreeAutoscaling: true
   autoscalerOptions: {version: v1}
 worker:
   restartPolicy: Never
-"#,
+",
     ),
     check: Check::Cluster(check),
 };
@@ -28,7 +30,7 @@ const V2_BY_DEFAULT: Version = Version(2, 48, 0);
 
 fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let is_v1 = match (
-        given(&cluster.autoscaler_options.version),
+        non_empty(&cluster.autoscaler_options.version),
         cluster.head.variable("RAY_enable_autoscaler_v2"),
     ) {
         (Some(version), _) => version == "v1",
@@ -36,14 +38,16 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
         (None, None) => cluster.head.ray_version().is_some_and(|version| version < V2_BY_DEFAULT),
     };
     for group in cluster.workers.iter().filter(|_| is_v1 && cluster.is_autoscaled()) {
-        if let Some(policy @ ("Always" | "OnFailure")) = given(&group.template.pod.restart_policy) {
+        if let Some(policy @ ("Always" | "OnFailure")) =
+            non_empty(&group.template.pod.restart_policy)
+        {
             let message = format!(
                 "workers that autoscaler v1 stops can start again: {} has the restartPolicy {policy}",
                 group.subject()
             );
             out.warning(message, "write Never")
                 .at(group.template.spec.child("restartPolicy"))
-                .given(cluster.site.join("autoscalerOptions.version"));
+                .rests_on(cluster.site.join("autoscalerOptions.version"));
         }
     }
 }

@@ -6,8 +6,17 @@ pub const RULE: Rule = Rule {
     reason: "The autoscaler inherits neither the head's environment nor its mounts, so it cannot \
         reach a head that requires TLS.",
     example: Example::of(
-        "head:\n  enableInTreeAutoscaling: true\n  containerEnv: [{name: RAY_USE_TLS, value: \"1\"}]\n",
-        "head:\n  enableInTreeAutoscaling: true\n  containerEnv: &tls [{name: RAY_USE_TLS, value: \"1\"}]\n  autoscalerOptions: {env: *tls}\n",
+        r#"
+head:
+  enableInTreeAutoscaling: true
+  containerEnv: [{name: RAY_USE_TLS, value: "1"}]
+"#,
+        r#"
+head:
+  enableInTreeAutoscaling: true
+  containerEnv: &tls [{name: RAY_USE_TLS, value: "1"}]
+  autoscalerOptions: {env: *tls}
+"#,
     ),
     check: Check::Cluster(check),
 };
@@ -32,6 +41,6 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
             help,
         )
         .at(site)
-        .given(options_site);
+        .rests_on(options_site);
     }
 }

@@ -9,7 +9,8 @@ pub const RULE: Rule = Rule {
         enabled, Flux writes the file's count back at each reconciliation, unless it is told to \
         ignore that field of each group. Groups that leave `replicas` unset do not drift.",
     example: Example::of(
-        r#"apiVersion: helm.toolkit.fluxcd.io/v2
+        "
+apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
 metadata: {name: ml}
 spec:
@@ -18,8 +19,9 @@ spec:
   values: {head: {enableInTreeAutoscaling: true}}
   driftDetection:
     mode: enabled
-"#,
-        r#"apiVersion: helm.toolkit.fluxcd.io/v2
+",
+        "
+apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
 metadata: {name: ml}
 spec:
@@ -31,7 +33,7 @@ spec:
     ignore:
       - paths: [/spec/workerGroupSpecs/0/replicas]
         target: {kind: RayCluster}
-"#,
+",
     )
     .in_file("release.yaml", "check release.yaml"),
     check: Check::Cluster(check),

@@ -7,8 +7,20 @@ pub const RULE: Rule = Rule {
         asks for what the group offers. Work that needs the group waits for ever. A group that is \
         parked on purpose looks the same, so this is a note.",
     example: Example::of(
-        "worker:\n  replicas: 0\n  minReplicas: 0\n  maxReplicas: 12\n",
-        "head:\n  enableInTreeAutoscaling: true\nworker:\n  replicas: 0\n  minReplicas: 0\n  maxReplicas: 12\n",
+        "
+worker:
+  replicas: 0
+  minReplicas: 0
+  maxReplicas: 12
+",
+        "
+head:
+  enableInTreeAutoscaling: true
+worker:
+  replicas: 0
+  minReplicas: 0
+  maxReplicas: 12
+",
     ),
     check: Check::Cluster(check),
 };
@@ -42,6 +54,6 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
         } else {
             continue;
         };
-        draft.at(replicas).at(min).at(max).given(&switch);
+        draft.at(replicas).at(min).at(max).rests_on(&switch);
     }
 }

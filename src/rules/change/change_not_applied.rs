@@ -7,7 +7,19 @@ pub const RULE: Rule = Rule {
         never updates the head's Service, and leaves the removal of workers to an autoscaler. A change \
         to its own ConfigMap does not restart it, and a Deployment's selector cannot change at all. \
         Only `diff` reports this.",
-    example: Example::of("image: {tag: 2.53.0}\n", "image: {tag: 2.52.0}\nworker: {replicas: 3}\n")
-        .changed_from("image: {tag: 2.52.0}\n"),
+    example: Example::of(
+        "
+image: {tag: 2.53.0}
+",
+        "
+image: {tag: 2.52.0}
+worker: {replicas: 3}
+",
+    )
+    .changed_from(
+        "
+image: {tag: 2.52.0}
+",
+    ),
     check: Check::Elsewhere,
 };

@@ -7,14 +7,20 @@ pub const RULE: Rule = Rule {
         excludes makes a check pass as a mended file would. The reviewer should know which it was. \
         It never fails a run, and cannot be switched off. Only `diff` reports this.",
     example: Example::of(
-        r"worker:
+        "
+worker:
   replicas: 9  # raychart: ignore[replicas-clamped]
 ",
-        r"worker:
+        "
+worker:
   replicas: 9
   maxReplicas: 9
 ",
     )
-    .changed_from("worker: {replicas: 9}\n"),
+    .changed_from(
+        "
+worker: {replicas: 9}
+",
+    ),
     check: Check::Elsewhere,
 };

@@ -6,7 +6,18 @@ pub const RULE: Rule = Rule {
     reason: "The operator looks only at the groups in the RayCluster. The Pods of one that is removed, \
         disabled or renamed keep running, and an autoscaler crashes on them. So do a group's Pods when \
         it goes from one host to several. Scale the group to zero first. Only `diff` reports this.",
-    example: Example::of("worker: {disabled: true}\n", "worker: {replicas: 0, minReplicas: 0}\n")
-        .changed_from("worker: {replicas: 2}\n"),
+    example: Example::of(
+        "
+worker: {disabled: true}
+",
+        "
+worker: {replicas: 0, minReplicas: 0}
+",
+    )
+    .changed_from(
+        "
+worker: {replicas: 2}
+",
+    ),
     check: Check::Elsewhere,
 };

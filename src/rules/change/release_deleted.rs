@@ -7,15 +7,21 @@ pub const RULE: Rule = Rule {
         namespace makes a new object, and so deletes the old one too. To delete under `--strict`, \
         first land an ignore comment on the line that this finding names. Only `diff` reports this.",
     example: Example::of(
-        r"fullnameOverride: search-v2
+        "
+fullnameOverride: search-v2
 worker:
   replicas: 2
 ",
-        r"fullnameOverride: search
+        "
+fullnameOverride: search
 worker:
   replicas: 2
 ",
     )
-    .changed_from("fullnameOverride: search\n"),
+    .changed_from(
+        "
+fullnameOverride: search
+",
+    ),
     check: Check::Elsewhere,
 };

@@ -8,8 +8,20 @@ pub const RULE: Rule = Rule {
         1Gi from chart 1.6.0, and before that none, so that Ray claims the whole node's. A YAML anchor \
         shares one size between groups.",
     example: Example::of(
-        "worker:\n  resources:\n    limits: {memory: 32Gi}\nadditionalWorkerGroups:\n  spot: {replicas: 2}\n",
-        "worker:\n  resources: &size\n    limits: {memory: 32Gi}\nadditionalWorkerGroups:\n  spot: {replicas: 2, resources: *size}\n",
+        "
+worker:
+  resources:
+    limits: {memory: 32Gi}
+additionalWorkerGroups:
+  spot: {replicas: 2}
+",
+        "
+worker:
+  resources: &size
+    limits: {memory: 32Gi}
+additionalWorkerGroups:
+  spot: {replicas: 2, resources: *size}
+",
     ),
     check: Check::Values(check),
 };
@@ -30,6 +42,6 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
             _ => continue,
         };
         let message = format!("group {} gets {gets}: it takes nothing from worker", group.name);
-        out.warning(message, format!("set {key}")).at(&group.key).given(key);
+        out.warning(message, format!("set {key}")).at(&group.key).rests_on(key);
     }
 }

@@ -8,8 +8,14 @@ pub const RULE: Rule = Rule {
         operator's `configuration` and its ServiceMonitor each need their switch. The log file needs \
         both its folder and its name. A switch that is written as off is taken as meant.",
     example: Example::of(
-        "additionalWorkerGroups:\n  smallGroup: {replicas: 2}\n",
-        "additionalWorkerGroups:\n  smallGroup: {replicas: 2, disabled: false}\n",
+        "
+additionalWorkerGroups:
+  smallGroup: {replicas: 2}
+",
+        "
+additionalWorkerGroups:
+  smallGroup: {replicas: 2, disabled: false}
+",
     ),
     check: Check::Values(check),
 };
@@ -37,7 +43,7 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
             let message = format!("{part} has no effect: by default, {switch} leaves it off");
             out.warning(message, format!("set {switch} to {state}, or remove {part}"))
                 .at(Key::of(part))
-                .given(Key::of(switch));
+                .rests_on(Key::of(switch));
         }
     }
 }

@@ -8,8 +8,20 @@ pub const RULE: Rule = Rule {
         not restart. The idle timeout is not negative, and the start command's variable is the \
         operator's. With an operator from before a check existed, it is a warning.",
     example: Example::of(
-        "head:\n  enableInTreeAutoscaling: true\n  autoscalerOptions: {version: v2}\nworker:\n  restartPolicy: Always\n",
-        "head:\n  enableInTreeAutoscaling: true\n  autoscalerOptions: {version: v2}\nworker:\n  restartPolicy: Never\n",
+        "
+head:
+  enableInTreeAutoscaling: true
+  autoscalerOptions: {version: v2}
+worker:
+  restartPolicy: Always
+",
+        "
+head:
+  enableInTreeAutoscaling: true
+  autoscalerOptions: {version: v2}
+worker:
+  restartPolicy: Never
+",
     ),
     check: Check::Cluster(check),
 };
@@ -31,7 +43,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             )
             .at(site);
         if let Some(premise) = premise {
-            draft.given(premise);
+            draft.rests_on(premise);
         }
     };
     match cluster.head.variable(V2_VARIABLE) {
@@ -62,7 +74,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         cluster.groups().filter(|_| cluster.is_autoscaled() && cluster.names_autoscaler_v2())
     {
         if let Some(policy) =
-            given(&group.template.pod.restart_policy).filter(|&policy| policy != "Never")
+            non_empty(&group.template.pod.restart_policy).filter(|&policy| policy != "Never")
         {
             let cause = format!("autoscaler v2 does not allow the restartPolicy {policy}");
             refuse(

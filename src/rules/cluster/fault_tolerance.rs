@@ -10,8 +10,16 @@ pub const RULE: Rule = Rule {
         Redis without either. It accepts an empty `redisAddress`, and the head then has nowhere to \
         store its state.",
     example: Example::of(
-        "head:\n  containerEnv:\n    - {name: RAY_REDIS_ADDRESS, value: redis:6379}\n",
-        "gcsFaultTolerance:\n  enabled: true\n  redisAddress: redis:6379\n",
+        "
+head:
+  containerEnv:
+    - {name: RAY_REDIS_ADDRESS, value: redis:6379}
+",
+        "
+gcsFaultTolerance:
+  enabled: true
+  redisAddress: redis:6379
+",
     ),
     check: Check::Cluster(check),
 };
@@ -36,7 +44,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             .add(severity, format!("the operator will refuse this cluster: {cause}"), help)
             .at_name(site);
         for &premise in premises {
-            draft.given(premise);
+            draft.rests_on(premise);
         }
     };
 
@@ -94,7 +102,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     }
     let address = options.child("redisAddress");
     if !set.is_embedded()
-        && given(&set.redis_address).is_none()
+        && non_empty(&set.redis_address).is_none()
         && variable("RAY_REDIS_ADDRESS").is_none()
         && !is_asked_for(subject, &address)
     {
@@ -102,6 +110,6 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         out.warning(message, format!("set {address} to host:port"))
             .at(&address)
             .at(switch)
-            .given(options.child("backend"));
+            .rests_on(options.child("backend"));
     }
 }

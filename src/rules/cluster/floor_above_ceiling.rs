@@ -6,8 +6,17 @@ pub const RULE: Rule = Rule {
     reason: "From 1.6.0 the operator refuses the whole cluster. `worker` has a default ceiling, \
         which a higher floor alone collides with.",
     example: Example::of(
-        "worker:\n  replicas: 8\n  minReplicas: 8\n",
-        "worker:\n  replicas: 8\n  minReplicas: 8\n  maxReplicas: 8\n",
+        "
+worker:
+  replicas: 8
+  minReplicas: 8
+",
+        "
+worker:
+  replicas: 8
+  minReplicas: 8
+  maxReplicas: 8
+",
     ),
     check: Check::Cluster(check),
 };

@@ -12,8 +12,14 @@ pub const RULE: Rule = Rule {
         and a group named `headgroup` counts the head, so the operator creates and deletes Pods \
         without end.",
     example: Example::of(
-        "additionalWorkerGroups:\n  gpu_large: {maxReplicas: 2}\n",
-        "additionalWorkerGroups:\n  gpu-large: {maxReplicas: 2}\n",
+        "
+additionalWorkerGroups:
+  gpu_large: {maxReplicas: 2}
+",
+        "
+additionalWorkerGroups:
+  gpu-large: {maxReplicas: 2}
+",
     ),
     check: Check::Cluster(check),
 };

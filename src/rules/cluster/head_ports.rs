@@ -10,8 +10,17 @@ pub const RULE: Rule = Rule {
         Losing only the client or Serve is a note. A port of the usual name that has another number \
         than Ray listens on leads nowhere, and is a warning.",
     example: Example::of(
-        "head:\n  ports:\n    - {name: grpc, containerPort: 9000}\n",
-        "head:\n  headService:\n    spec:\n      ports: [{name: grpc, port: 9000}]\n",
+        "
+head:
+  ports:
+    - {name: grpc, containerPort: 9000}
+",
+        "
+head:
+  headService:
+    spec:
+      ports: [{name: grpc, port: 9000}]
+",
     ),
     check: Check::Cluster(check),
 };
@@ -71,7 +80,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             help,
         )
         .at(&ports)
-        .given(ports);
+        .rests_on(ports);
     }
 }
 
@@ -85,7 +94,7 @@ fn misnumbered(cluster: &Cluster, ports: &Site, out: &mut Drafts) {
             let message = format!("the port {name} is {listed}, and Ray listens on {usual}");
             let help =
                 format!("write {usual}, or set the start parameter {option} to \"{listed}\"");
-            out.warning(message, help).at(ports).given(ports);
+            out.warning(message, help).at(ports).rests_on(ports);
         }
     }
 }

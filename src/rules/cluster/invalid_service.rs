@@ -12,8 +12,18 @@ pub const RULE: Rule = Rule {
         8080 unless a port has that name, and appends the generated ports to those of `headService` \
         without merging them. A Serve Service needs a port named `serve`.",
     example: Example::of(
-        "head:\n  headService:\n    spec:\n      ports: [{name: web, port: 8265}]\n",
-        "head:\n  headService:\n    spec:\n      ports: [{name: web, port: 80, targetPort: 8265}]\n",
+        "
+head:
+  headService:
+    spec:
+      ports: [{name: web, port: 8265}]
+",
+        "
+head:
+  headService:
+    spec:
+      ports: [{name: web, port: 80, targetPort: 8265}]
+",
     ),
     check: Check::Cluster(check),
 };
@@ -23,7 +33,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let mut refuse = |site: &Site, premise: &Site, cause: String, help: &str| {
         out.error(format!("the head's Service will be refused, and no Pod created: {cause}"), help)
             .at(site)
-            .given(premise);
+            .rests_on(premise);
     };
     let listed = cluster.head.ray_site().child("ports");
 
@@ -33,10 +43,10 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let ports = cluster.head.ray().map_or(&[][..], |ray| &ray.ports);
     if cluster.has_serve_service()
         && !ports.is_empty()
-        && !ports.iter().filter_map(|port| given(&port.name)).any(is_serve_port)
+        && !ports.iter().filter_map(|port| non_empty(&port.name)).any(is_serve_port)
     {
         let message = "the operator cannot make the Serve Service, and will create no Pod: no port of the head is named serve";
-        out.error(message, "add {name: serve, containerPort: 8000}").at(&listed).given(listed);
+        out.error(message, "add {name: serve, containerPort: 8000}").at(&listed).rests_on(listed);
     }
 }
 
@@ -48,7 +58,7 @@ pub fn settings(
     refuse: &mut impl FnMut(&Site, &Site, String, &str),
 ) {
     let is_reachable = matches!(r#type, "NodePort" | "LoadBalancer");
-    if let Some(name) = given(&own.metadata.name).filter(|name| !DNS_LABEL.accepts(name)) {
+    if let Some(name) = non_empty(&own.metadata.name).filter(|name| !DNS_LABEL.accepts(name)) {
         let site = own_site.join("metadata.name");
         refuse(
             &site,
@@ -57,7 +67,7 @@ pub fn settings(
             &format!("use {}", DNS_1035_LABEL.rule),
         );
     }
-    if r#type == "ExternalName" && given(&own.spec.external_name).is_none() {
+    if r#type == "ExternalName" && non_empty(&own.spec.external_name).is_none() {
         refuse(
             type_site,
             &own_site.join("spec.externalName"),
@@ -77,7 +87,7 @@ pub fn settings(
     let needing_a_type = [
         (
             "externalTrafficPolicy",
-            given(&own.spec.external_traffic_policy).is_some()
+            non_empty(&own.spec.external_traffic_policy).is_some()
                 && !is_reachable
                 && own.spec.external_ips.is_empty(),
         ),

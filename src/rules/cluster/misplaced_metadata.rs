@@ -8,8 +8,18 @@ pub const RULE: Rule = Rule {
         Service selects by the label `app.kubernetes.io/created-by`, so overriding that cuts it off \
         from the head.",
     example: Example::of(
-        "service: {type: LoadBalancer}\nhead:\n  annotations: {networking.gke.io/load-balancer-type: Internal}\n",
-        "service: {type: LoadBalancer}\nhead:\n  headService:\n    metadata:\n      annotations: {networking.gke.io/load-balancer-type: Internal}\n",
+        "
+service: {type: LoadBalancer}
+head:
+  annotations: {networking.gke.io/load-balancer-type: Internal}
+",
+        "
+service: {type: LoadBalancer}
+head:
+  headService:
+    metadata:
+      annotations: {networking.gke.io/load-balancer-type: Internal}
+",
     ),
     check: Check::Cluster(check),
 };

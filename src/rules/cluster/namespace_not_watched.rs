@@ -7,9 +7,22 @@ pub const RULE: Rule = Rule {
     reason: "Nothing happens at all: no Pod, no event, no status. It is an error where the operator \
         was named and both namespaces are known. Where the operator was only found in the \
         repository, or a namespace was assumed, it is a warning.",
-    example: Example::of("watchNamespace: [search]\n", "watchNamespace: [search, ml]\n")
-        .in_file("operator.yaml", "check values.yaml -n ml --operator operator.yaml")
-        .beside("values.yaml", "worker:\n  replicas: 2\n"),
+    example: Example::of(
+        "
+watchNamespace: [search]
+",
+        "
+watchNamespace: [search, ml]
+",
+    )
+    .in_file("operator.yaml", "check values.yaml -n ml --operator operator.yaml")
+    .beside(
+        "values.yaml",
+        "
+worker:
+  replicas: 2
+",
+    ),
     check: Check::Any(check),
 };
 

@@ -7,8 +7,18 @@ pub const RULE: Rule = Rule {
     reason: "Without one its ceiling is 2147483647; in the chart, an additional group takes no bounds \
         from `worker`. A burst of tasks then asks for more Pods than any cluster can place.",
     example: Example::of(
-        "head:\n  enableInTreeAutoscaling: true\nadditionalWorkerGroups:\n  burst: {replicas: 1}\n",
-        "head:\n  enableInTreeAutoscaling: true\nadditionalWorkerGroups:\n  burst: {replicas: 1, maxReplicas: 10}\n",
+        "
+head:
+  enableInTreeAutoscaling: true
+additionalWorkerGroups:
+  burst: {replicas: 1}
+",
+        "
+head:
+  enableInTreeAutoscaling: true
+additionalWorkerGroups:
+  burst: {replicas: 1, maxReplicas: 10}
+",
     ),
     check: Check::Cluster(check),
 };
@@ -18,7 +28,7 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let ceiling = group.site.child("maxReplicas");
         if scale.max() == UNBOUNDED && !ceiling.is_written() && !ceiling.is_overruled() {
             let message = format!("the autoscaler may grow group {} without bound", group.name);
-            out.warning(message, format!("set {ceiling}")).at(&group.site).given(ceiling);
+            out.warning(message, format!("set {ceiling}")).at(&group.site).rests_on(ceiling);
         }
     }
 }

@@ -7,8 +7,15 @@ pub const RULE: Rule = Rule {
     reason: "The operator runs the nearest bound and says nothing, with or without an autoscaler. \
         `worker` has default bounds. It does not refuse a negative `replicas` or `numOfHosts` either.",
     example: Example::of(
-        "worker:\n  replicas: 20\n",
-        "worker:\n  replicas: 20\n  maxReplicas: 20\n",
+        "
+worker:
+  replicas: 20
+",
+        "
+worker:
+  replicas: 20
+  maxReplicas: 20
+",
     ),
     check: Check::Cluster(check),
 };
@@ -36,7 +43,7 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
         );
         out.warning(message, format!("set {bound} to {asked}, or replicas to {}", scale.clamped()))
             .at(site)
-            .given(bound);
+            .rests_on(bound);
     }
 }
 

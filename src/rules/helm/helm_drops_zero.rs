@@ -9,7 +9,17 @@ pub const RULE: Rule = Rule {
         operator's `replicas: 0` becomes 1 and `priority: 0` is left out. And `replicas: 0` still \
         runs a worker, since the default `minReplicas` is 1. raychart keeps the zero. Where Helm \
         deploys, a changed count is an error. `--fix` writes what both read alike.",
-    example: Example::of("worker:\n  replicas: 0\n", "worker:\n  replicas: 0\n  minReplicas: 0\n"),
+    example: Example::of(
+        "
+worker:
+  replicas: 0
+",
+        "
+worker:
+  replicas: 0
+  minReplicas: 0
+",
+    ),
     check: Check::Values(check),
 };
 
@@ -44,7 +54,7 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
             .at(key);
         draft.fix(format!("write {to_write}"), [by_helm, to_write.replace('"', "")], edits);
         if becomes.is_none() {
-            draft.given(key.parent().child("minReplicas"));
+            draft.rests_on(key.parent().child("minReplicas"));
         }
     }
 }

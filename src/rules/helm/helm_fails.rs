@@ -11,8 +11,16 @@ pub const RULE: Rule = Rule {
         server or the operator stops. Where Helm deploys, this is an error. `--fix` writes what \
         both read alike.",
     example: Example::of(
-        "worker:\n  resources:\n    requests: {cpu: 0.5}\n",
-        "worker:\n  resources:\n    requests: {cpu: \"0.5\"}\n",
+        "
+worker:
+  resources:
+    requests: {cpu: 0.5}
+",
+        r#"
+worker:
+  resources:
+    requests: {cpu: "0.5"}
+"#,
     ),
     check: Check::Values(check),
 };

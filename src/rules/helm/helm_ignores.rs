@@ -11,8 +11,14 @@ pub const RULE: Rule = Rule {
         so they are often left over, and then add a container that nobody meant. Where you mean \
         them, ignore this rule.",
     example: Example::of(
-        "worker:\n  initContainerImage: busybox:1.36\n",
-        "worker:\n  replicas: 1\n",
+        "
+worker:
+  initContainerImage: busybox:1.36
+",
+        "
+worker:
+  replicas: 1
+",
     ),
     check: Check::Values(check),
 };

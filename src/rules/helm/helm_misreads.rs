@@ -9,7 +9,16 @@ pub const RULE: Rule = Rule {
         `2.5`, `2000000000` becomes `2e+09`, and the text `\"false\"` counts as true. raychart \
         reads a scalar as its key's type. Where Helm deploys, this is an error. `--fix` writes what \
         both read alike.",
-    example: Example::of("image:\n  tag: 2.50\n", "image:\n  tag: \"2.50\"\n"),
+    example: Example::of(
+        "
+image:
+  tag: 2.50
+",
+        r#"
+image:
+  tag: "2.50"
+"#,
+    ),
     check: Check::Values(check),
 };
 

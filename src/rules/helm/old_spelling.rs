@@ -7,7 +7,16 @@ pub const RULE: Rule = Rule {
     summary: "A bound is spelt as it was before chart 1.0.0",
     reason: "Helm ignores `miniReplicas` and `maxiReplicas`, and deploys the default bounds. Where \
         raychart deploys they still count, unless the present key is set too. `--fix` renames them.",
-    example: Example::of("worker:\n  maxiReplicas: 8\n", "worker:\n  maxReplicas: 8\n"),
+    example: Example::of(
+        "
+worker:
+  maxiReplicas: 8
+",
+        "
+worker:
+  maxReplicas: 8
+",
+    ),
     check: Check::Values(check),
 };
 

@@ -9,8 +9,18 @@ pub const RULE: Rule = Rule {
         top-level `image`. In Helm it replaces that whole, so a tag alone gives `:2.52.0-gpu`. \
         Where Helm deploys, this is an error. `--fix` copies the missing fields in.",
     example: Example::of(
-        "worker:\n  image:\n    tag: 2.52.0-gpu\n",
-        "worker:\n  image:\n    tag: 2.52.0-gpu\n    repository: rayproject/ray\n    pullPolicy: IfNotPresent\n",
+        "
+worker:
+  image:
+    tag: 2.52.0-gpu
+",
+        "
+worker:
+  image:
+    tag: 2.52.0-gpu
+    repository: rayproject/ray
+    pullPolicy: IfNotPresent
+",
     ),
     check: Check::Values(check),
 };
@@ -64,7 +74,7 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
             );
         }
         for (field, _) in &fields {
-            draft.given(key.child(field));
+            draft.rests_on(key.child(field));
         }
     }
 }

@@ -8,8 +8,15 @@ pub const RULE: Rule = Rule {
     reason: "Some old releases omit a permission, ignore a setting or fail on values that later \
         ones take. raychart renders a missing permission as Helm does, and names the release that \
         mends it. Where Helm deploys and would fail, this is an error.",
-    example: Example::of("singleNamespaceInstall: true\n", "singleNamespaceInstall: false\n")
-        .run("check values.yaml --version 1.0.0"),
+    example: Example::of(
+        "
+singleNamespaceInstall: true
+",
+        "
+singleNamespaceInstall: false
+",
+    )
+    .run("check values.yaml --version 1.0.0"),
     check: Check::Values(check),
 };
 
@@ -101,7 +108,8 @@ fn operator_faults(subject: &ChartSubject, operator: &OperatorValues) -> Vec<Met
     let by_name =
         if has_roles { Trait::SchedulerNameInRole } else { Trait::SchedulerNameInClusterRole };
     let grants = has_roles || (operator.rbac_enable && !operator.single_namespace_install);
-    if let Some(name @ ("volcano" | "scheduler-plugins")) = given(&operator.batch_scheduler.name)
+    if let Some(name @ ("volcano" | "scheduler-plugins")) =
+        non_empty(&operator.batch_scheduler.name)
         && grants
         && !chart.has(by_name)
     {

@@ -11,12 +11,14 @@ pub const RULE: Rule = Rule {
         container's variables and mounts, hides the error and has no deadline, so the Pod stays in \
         Init for ever. The file may be built into the image, which raychart cannot see.",
     example: Example::of(
-        r#"worker:
+        r#"
+worker:
   containerEnv:
     - {name: RAY_USE_TLS, value: "1"}
     - {name: RAY_TLS_CA_CERT, value: /etc/ca/ca.crt}
 "#,
-        r#"worker:
+        r#"
+worker:
   containerEnv:
     - {name: RAY_USE_TLS, value: "1"}
     - {name: RAY_TLS_CA_CERT, value: /etc/ca/ca.crt}
@@ -76,8 +78,8 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             format!("mount a volume that has it at {folder} in {mounts}, or correct the path"),
         )
         .at(from.env_site(index).child("value"))
-        .given(mounts)
-        .given(group.spec.child("volumes"))
+        .rests_on(mounts)
+        .rests_on(group.spec.child("volumes"))
         .because("this does not apply if the image holds the file");
     }
 }

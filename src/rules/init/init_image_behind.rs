@@ -10,8 +10,16 @@ pub const RULE: Rule = Rule {
         second large image. A lighter variant of the same version, such as one without `-gpu`, is \
         left alone.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - {name: warm, image: rayproject/ray:2.41.0}\n",
-        "worker:\n  initContainers:\n    - {name: warm, image: rayproject/ray:2.52.0}\n",
+        "
+worker:
+  initContainers:
+    - {name: warm, image: rayproject/ray:2.41.0}
+",
+        "
+worker:
+  initContainers:
+    - {name: warm, image: rayproject/ray:2.52.0}
+",
     ),
     check: Check::Pods(check),
 };
@@ -26,7 +34,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 format!("{} runs {own}, and the Ray container beside it {current}", container.name);
             out.warning(message, format!("write {}", ray.image))
                 .at(&from.image)
-                .given(&ray_from.image);
+                .rests_on(&ray_from.image);
         }
     }
 }

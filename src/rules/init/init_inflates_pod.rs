@@ -12,8 +12,22 @@ pub const RULE: Rule = Rule {
         other Pods, and Ray cannot use it. The operator's own `wait-gcs-ready` asks for 200m and \
         256Mi.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - name: unpack\n      image: unpack:1\n      resources:\n        limits: {cpu: 4}\n",
-        "worker:\n  initContainers:\n    - name: unpack\n      image: unpack:1\n      resources:\n        limits: {cpu: 1}\n",
+        "
+worker:
+  initContainers:
+    - name: unpack
+      image: unpack:1
+      resources:
+        limits: {cpu: 4}
+",
+        "
+worker:
+  initContainers:
+    - name: unpack
+      image: unpack:1
+      resources:
+        limits: {cpu: 1}
+",
     ),
     check: Check::Pods(check),
 };
@@ -71,7 +85,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             out.warning(message, help).at(from.deciding_site(Side::Requests, first)).at(&from.cause)
         };
         for (_, each) in group.containers().filter(|(container, _)| container.keeps_running()) {
-            draft.given(each.resources_site());
+            draft.rests_on(each.resources_site());
         }
     }
 }

@@ -8,8 +8,18 @@ pub const RULE: Rule = Rule {
         its own init container, and nothing copies it to yours, which shares the Pod's volumes \
         and ServiceAccount. A restricted namespace then refuses the Pod.",
     example: Example::of(
-        "worker:\n  securityContext: {runAsNonRoot: true}\n  initContainers:\n    - {name: fetch, image: fetch:1}\n",
-        "worker:\n  securityContext: {runAsNonRoot: true}\n  initContainers:\n    - {name: fetch, image: fetch:1, securityContext: {runAsNonRoot: true}}\n",
+        "
+worker:
+  securityContext: {runAsNonRoot: true}
+  initContainers:
+    - {name: fetch, image: fetch:1}
+",
+        "
+worker:
+  securityContext: {runAsNonRoot: true}
+  initContainers:
+    - {name: fetch, image: fetch:1, securityContext: {runAsNonRoot: true}}
+",
     ),
     check: Check::Pods(check),
 };
@@ -54,8 +64,8 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             out.warning(message, help)
                 .at(from.security_site())
                 .at(&from.cause)
-                .given(from.security_site())
-                .given(ray_from.security_site());
+                .rests_on(from.security_site())
+                .rests_on(ray_from.security_site());
         }
     }
 }

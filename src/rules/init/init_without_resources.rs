@@ -7,8 +7,19 @@ pub const RULE: Rule = Rule {
         Pod. It also costs the Pod the Guaranteed class. Resources up to the Ray container's \
         reserve nothing extra. Under such a quota, `quota-needs-resources` reports it as an error.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - {name: fetch, image: fetch:1}\n",
-        "worker:\n  initContainers:\n    - name: fetch\n      image: fetch:1\n      resources:\n        limits: {cpu: 100m, memory: 128Mi}\n",
+        "
+worker:
+  initContainers:
+    - {name: fetch, image: fetch:1}
+",
+        "
+worker:
+  initContainers:
+    - name: fetch
+      image: fetch:1
+      resources:
+        limits: {cpu: 100m, memory: 128Mi}
+",
     ),
     check: Check::Pods(check),
 };
@@ -28,7 +39,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             );
             out.note(message, "add resources: {limits: {cpu: 100m, memory: 128Mi}}")
                 .at(&from.cause)
-                .given(from.resources_site());
+                .rests_on(from.resources_site());
         }
     }
 }

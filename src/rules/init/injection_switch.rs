@@ -9,8 +9,14 @@ pub const RULE: Rule = Rule {
         `false`, in any letter case, turns it off. `0`, `no`, `off` and a misspelt name leave it on. \
         The operator's other switches are as strict.",
     example: Example::of(
-        "env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"0\"}\n",
-        "env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"false\"}\n",
+        r#"
+env:
+  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: "0"}
+"#,
+        r#"
+env:
+  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: "false"}
+"#,
     ),
     check: Check::Any(check),
 };

@@ -8,10 +8,23 @@ pub const RULE: Rule = Rule {
         container of its own. Its workers start at once, fail to reach the head and restart with a \
         growing delay. Any init container of the group's own is taken to be one that waits.",
     example: Example::of(
-        "worker:\n  replicas: 2\n",
-        "worker:\n  replicas: 2\n  initContainers:\n    - {name: wait, image: wait:1}\n",
+        "
+worker:
+  replicas: 2
+",
+        "
+worker:
+  replicas: 2
+  initContainers:
+    - {name: wait, image: wait:1}
+",
     )
-    .under_operator("env:\n  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: \"false\"}\n"),
+    .under_operator(
+        r#"
+env:
+  - {name: ENABLE_INIT_CONTAINER_INJECTION, value: "false"}
+"#,
+    ),
     check: Check::Cluster(check),
 };
 
@@ -32,6 +45,6 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let help = format!(
             "add one to {list} that waits for $FQ_RAY_IP, or run the operator with {INJECTION_SWITCH} on"
         );
-        out.warning(message, help).at(&group.site).given(list);
+        out.warning(message, help).at(&group.site).rests_on(list);
     }
 }

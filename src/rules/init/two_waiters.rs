@@ -9,8 +9,17 @@ pub const RULE: Rule = Rule {
         runs after it, with Ray's image, Ray's security context and its fixed resources, unless \
         the operator's `ENABLE_INIT_CONTAINER_INJECTION` is `false`.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - name: wait\n      image: busybox:1.36\n      command: [sh, -c, until nslookup $FQ_RAY_IP; do sleep 2; done]\n",
-        "worker:\n  initContainers: []\n",
+        "
+worker:
+  initContainers:
+    - name: wait
+      image: busybox:1.36
+      command: [sh, -c, until nslookup $FQ_RAY_IP; do sleep 2; done]
+",
+        "
+worker:
+  initContainers: []
+",
     ),
     check: Check::Pods(check),
 };

@@ -11,8 +11,12 @@ pub const RULE: Rule = Rule {
         API server accepts it, and no Pod appears. A chart's default name is the release's with \
         `-kuberay` after it, cut at 63 characters. `generateName` adds five.",
     example: Example::of(
-        "fullnameOverride: recommendation-ranking-offline-evaluation-europe-west-blue\n",
-        "fullnameOverride: ranking-evaluation-blue\n",
+        "
+fullnameOverride: recommendation-ranking-offline-evaluation-europe-west-blue
+",
+        "
+fullnameOverride: ranking-evaluation-blue
+",
     ),
     check: Check::Any(check),
 };
@@ -29,7 +33,7 @@ fn limit(kind: RayKind) -> (usize, Version) {
     }
 }
 
-struct Refusal {
+struct BadName {
     severity: Severity,
     message: String,
     help: String,
@@ -70,9 +74,9 @@ fn of_manifest(subject: &Subject, metadata: &Site, out: &mut Drafts) {
                 "set metadata.name",
             )
             .at(name)
-            .given(prefix);
+            .rests_on(prefix);
         }
-    } else if let Some(Refusal { severity, message, help }) = refusal(subject, "shorten it") {
+    } else if let Some(BadName { severity, message, help }) = refusal(subject, "shorten it") {
         out.add(severity, message, help).at(name).at(prefix);
     }
 }
@@ -91,16 +95,16 @@ fn of_chart(subject: &ChartSubject, out: &mut Drafts) {
     }
     let [full, part] = ["fullnameOverride", "nameOverride"].map(Key::of);
     let shorten = "shorten the release name, or set a shorter fullnameOverride";
-    if let Some(Refusal { severity, message, help }) = refusal(subject, shorten) {
+    if let Some(BadName { severity, message, help }) = refusal(subject, shorten) {
         let draft = out.add(severity, message, help);
         match &release.stated_name {
             _ if subject.values.tree.at(&full).is_some_and(|node| !node.is_empty()) => {
                 draft.at(full)
             }
             Some(stated) if !subject.values.is_written(&part) => {
-                draft.at_origin(&stated.origin).given(full)
+                draft.at_origin(&stated.origin).rests_on(full)
             }
-            _ => draft.at(part).given(full),
+            _ => draft.at(part).rests_on(full),
         };
     } else if identity.labels.contains_key("app.kubernetes.io/name")
         && !LABEL_VALUE.accepts(&identity.name)
@@ -114,7 +118,7 @@ fn of_chart(subject: &ChartSubject, out: &mut Drafts) {
 }
 
 /// `shorten` is the help for a name that is too long.
-fn refusal(subject: &Subject, shorten: &str) -> Option<Refusal> {
+fn refusal(subject: &Subject, shorten: &str) -> Option<BadName> {
     let (name, kind) = (subject.name(), subject.workload.as_ref().map(|workload| workload.kind));
     // A Ray object has a lower limit of its own, which is the one to name.
     let is_far_too_long = name.len() > 63 && kind.is_some();
@@ -129,14 +133,14 @@ fn refusal(subject: &Subject, shorten: &str) -> Option<Refusal> {
             format!("the name {name} cannot name a Service"),
             format!("use {}", DNS_1035_LABEL.rule),
         );
-        return Some(Refusal { severity, message, help });
+        return Some(BadName { severity, message, help });
     }
     let (longest, since) = limit(kind?);
     let message = format!(
         "the name {name} has {} characters, and the operator takes at most {longest}",
         name.len()
     );
-    (name.len() > longest).then(|| Refusal {
+    (name.len() > longest).then(|| BadName {
         severity: subject.refused_from(since),
         message,
         help: shorten.into(),

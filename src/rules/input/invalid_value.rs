@@ -1,5 +1,5 @@
-use crate::catalog::shape::{Kind, Shape};
-use crate::document::{Fault, Invalid, manifest};
+use crate::catalog::shape::{Shape, ValueType};
+use crate::document::{Invalid, Misfit, manifest};
 use crate::kube::Quantity;
 use crate::rules::prelude::*;
 use crate::yaml::{Node, Type, edit, emit};
@@ -13,8 +13,16 @@ pub const RULE: Rule = Rule {
         quotes, which `--fix` adds. A count above 2147483647 is stored, and then stops the operator \
         from reading any later object.",
     example: Example::of(
-        "head:\n  resources:\n    limits: {memory: 8GB}\n",
-        "head:\n  resources:\n    limits: {memory: 8Gi}\n",
+        "
+head:
+  resources:
+    limits: {memory: 8GB}
+",
+        "
+head:
+  resources:
+    limits: {memory: 8Gi}
+",
     ),
     check: Check::Any(check),
 };
@@ -27,9 +35,9 @@ fn check(subject: &Subject, out: &mut Drafts) {
         };
         let Some((message, help)) = wording(key, fault, node.as_written(), shape) else { continue };
         // A chart that raychart does not know may have another choice, or another layout.
-        let is_layout =
-            matches!(shape.kind(), Kind::Map | Kind::List) || node.as_written().scalar().is_none();
-        let may_be_new = (is_layout || matches!(fault, Fault::NotAChoice(_)))
+        let is_layout = matches!(shape.kind(), ValueType::Map | ValueType::List)
+            || node.as_written().scalar().is_none();
+        let may_be_new = (is_layout || matches!(fault, Misfit::NotAChoice(_)))
             && subject.release.is_approximate();
         let severity = if document.is_dormant(key) || may_be_new {
             Severity::Warning
@@ -53,55 +61,55 @@ fn check(subject: &Subject, out: &mut Drafts) {
 }
 
 /// The spelling of a manifest's scalar that lacks only its quotes.
-fn quoted(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<String> {
-    let lacks_quotes =
-        *fault == Fault::Fraction || (*fault == Fault::WrongType && shape.kind() == Kind::Text);
+fn quoted(key: &Key, fault: &Misfit, node: &Node, shape: Shape) -> Option<String> {
+    let lacks_quotes = *fault == Misfit::Fraction
+        || (*fault == Misfit::WrongType && shape.kind() == ValueType::Text);
     node.scalar()
         .filter(|_| lacks_quotes)
         .map(|scalar| emit::quoted(&manifest::as_text(key, scalar)))
 }
 
-fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(String, String)> {
+fn wording(key: &Key, fault: &Misfit, node: &Node, shape: Shape) -> Option<(String, String)> {
     let (found, text) = (node.describe(), node.as_str().unwrap_or_default());
     Some(match fault {
-        Fault::WrongType => {
+        Misfit::WrongType => {
             let (wanted, help) = expectation(key, shape, node);
             (format!("{key} must be {wanted}, and is {found}"), help)
         }
-        Fault::EmptyItem => (
+        Misfit::EmptyItem => (
             format!("{key} is an empty item"),
             "remove it, or number a list's items from 0 without gaps".into(),
         ),
-        Fault::Empty => (format!("{key} must not be empty"), "fill it in, or remove it".into()),
-        Fault::Fraction => (
+        Misfit::Empty => (format!("{key} must not be empty"), "fill it in, or remove it".into()),
+        Misfit::Fraction => (
             format!("{key} is {found}, and the CRD takes a fraction only in quotes"),
             format!("write \"{text}\""),
         ),
-        Fault::BadQuantity => {
+        Misfit::BadQuantity => {
             (format!("{key} must be an amount, and is {found}"), amount_help(text))
         }
-        Fault::TooSmall(_) if key.name() == "numOfHosts" && shape.minimum() == Some(1) => (
+        Misfit::TooSmall(_) if key.name() == "numOfHosts" && shape.minimum() == Some(1) => (
             format!("{key} is {text}, and a replica needs at least one host"),
             "write 1 or more; for no Pods, set replicas and minReplicas to 0".into(),
         ),
-        Fault::TooSmall(least) => (
+        Misfit::TooSmall(least) => (
             format!("{key} must be at least {least}, and is {text}"),
             format!("write {least} or more"),
         ),
-        Fault::TooLarge(_) if key.name().to_lowercase().ends_with("mode") => (
+        Misfit::TooLarge(_) if key.name().to_lowercase().ends_with("mode") => (
             format!("{key} is {text}, which is no file mode in decimal"),
             format!("write 0{text}, in octal"),
         ),
-        Fault::TooLarge(most) => (
+        Misfit::TooLarge(most) => (
             format!("{key} must be at most {most}, and is {text}"),
             format!("write {most} or less"),
         ),
-        Fault::NotAChoice(choices) => {
+        Misfit::NotAChoice(choices) => {
             let slip = nearest(text, choices.iter().map(String::as_str));
             let help = format!("write {}", slip.map_or_else(|| one_of(choices), str::to_owned));
             (format!("{key} must be {}, and is {found}", one_of(choices)), help)
         }
-        Fault::UnknownField | Fault::UnknownNull | Fault::Missing | Fault::Repeats(_) => {
+        Misfit::UnknownField | Misfit::UnknownNull | Misfit::Missing | Misfit::Repeats(_) => {
             return None;
         }
     })
@@ -110,30 +118,32 @@ fn wording(key: &Key, fault: &Fault, node: &Node, shape: Shape) -> Option<(Strin
 fn expectation(key: &Key, shape: Shape, node: &Node) -> (&'static str, String) {
     let unquoted = node.as_str().and_then(Type::of_plain);
     let (wanted, help) = match shape.kind() {
-        Kind::Map if node.is_list() => ("a map", "write key: value lines, without the dashes"),
-        Kind::Map => ("a map", "write key: value lines under it, with a space after each colon"),
-        Kind::List
+        ValueType::Map if node.is_list() => ("a map", "write key: value lines, without the dashes"),
+        ValueType::Map => {
+            ("a map", "write key: value lines under it, with a space after each colon")
+        }
+        ValueType::List
             if node.is_map()
                 && shape.item().is_some_and(|item| item.field("valueFrom").is_some()) =>
         {
             ("a list", "write each variable as - {name: NAME, value: \"text\"}")
         }
-        Kind::List => ("a list", "start each item with a dash, or write [a, b]"),
-        Kind::Text if matches!(key.name(), "serveConfigV2" | "runtimeEnvYAML") => {
+        ValueType::List => ("a list", "start each item with a dash, or write [a, b]"),
+        ValueType::Text if matches!(key.name(), "serveConfigV2" | "runtimeEnvYAML") => {
             ("YAML inside text", "put a | after its colon")
         }
-        Kind::Bool if matches!(unquoted, Some(Type::Bool(_))) => {
+        ValueType::Bool if matches!(unquoted, Some(Type::Bool(_))) => {
             ("true or false", "remove the quotes")
         }
-        Kind::Integer if matches!(unquoted, Some(Type::Int(_))) => {
+        ValueType::Integer if matches!(unquoted, Some(Type::Int(_))) => {
             ("a whole number", "remove the quotes")
         }
-        Kind::Text => ("text", "put it in quotes"),
-        Kind::Bool => ("true or false", "write true or false"),
-        Kind::Integer => ("a whole number", "write digits only, such as 2"),
-        Kind::Number => ("a number", "write a number, such as 100 or 12.5"),
-        Kind::Quantity => ("an amount", "write an amount, such as 2, 500m or 8Gi"),
-        Kind::IntOrText => ("a whole number or a name", "write a port's number or its name"),
+        ValueType::Text => ("text", "put it in quotes"),
+        ValueType::Bool => ("true or false", "write true or false"),
+        ValueType::Integer => ("a whole number", "write digits only, such as 2"),
+        ValueType::Number => ("a number", "write a number, such as 100 or 12.5"),
+        ValueType::Quantity => ("an amount", "write an amount, such as 2, 500m or 8Gi"),
+        ValueType::IntOrText => ("a whole number or a name", "write a port's number or its name"),
     };
     (wanted, help.to_owned())
 }

@@ -8,8 +8,18 @@ pub const RULE: Rule = Rule {
     reason: "The key is either newer than the pinned release, or was renamed before it. Helm \
         ignores it either way. `--fix` gives a renamed key its new name.",
     example: Example::of(
-        "metrics:\n  serviceMonitor:\n    enabled: true\n    selector: {release: prometheus}\n",
-        "metrics:\n  serviceMonitor:\n    enabled: true\n    additionalLabels: {release: prometheus}\n",
+        "
+metrics:
+  serviceMonitor:
+    enabled: true
+    selector: {release: prometheus}
+",
+        "
+metrics:
+  serviceMonitor:
+    enabled: true
+    additionalLabels: {release: prometheus}
+",
     ),
     check: Check::Values(check),
 };

@@ -8,8 +8,16 @@ pub const RULE: Rule = Rule {
     reason: "They come from web pages and word processors. The file may still parse, with the \
         quotes as part of a value, or the spaces as part of a key that is then ignored.",
     example: Example::of(
-        "head:\n  containerEnv:\n    - {name: THREADS, value: “4”}\n",
-        "head:\n  containerEnv:\n    - {name: THREADS, value: \"4\"}\n",
+        "
+head:
+  containerEnv:
+    - {name: THREADS, value: “4”}
+",
+        r#"
+head:
+  containerEnv:
+    - {name: THREADS, value: "4"}
+"#,
     ),
     check: Check::Release(check),
 };

@@ -1,4 +1,4 @@
-use crate::document::Fault;
+use crate::document::Misfit;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,8 +6,16 @@ pub const RULE: Rule = Rule {
     summary: "A Kubernetes object lacks a field that it must have",
     reason: "The API server refuses the object. In a part that is switched off it is a warning.",
     example: Example::of(
-        "worker:\n  volumeMounts:\n    - {name: log-volume}\n",
-        "worker:\n  volumeMounts:\n    - {name: log-volume, mountPath: /tmp/ray}\n",
+        "
+worker:
+  volumeMounts:
+    - {name: log-volume}
+",
+        "
+worker:
+  volumeMounts:
+    - {name: log-volume, mountPath: /tmp/ray}
+",
     ),
     check: Check::Any(check),
 };
@@ -17,7 +25,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         .document
         .invalid
         .iter()
-        .filter(|invalid| matches!(invalid.fault, Fault::Missing))
+        .filter(|invalid| matches!(invalid.fault, Misfit::Missing))
         .map(|invalid| &invalid.key)
     {
         let severity =
@@ -25,7 +33,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         let (name, object) = (key.name(), key.parent());
         out.add(severity, format!("{object} has no {name}, and needs one"), format!("add {name}"))
             .at(object)
-            .given(key)
+            .rests_on(key)
             .as_written();
     }
 }

@@ -8,8 +8,18 @@ pub const RULE: Rule = Rule {
         broken, or a chart or overlay that Helm or Kustomize cannot build from local files. The note \
         never fails a check, and is there so that silence is not taken for approval.",
     example: Example::of(
-        "worker:\n  groupName: cpu\n%{ if large ~}\n  replicas: 4\n%{ endif ~}\n",
-        "worker:\n  groupName: cpu\n  replicas: 4\n",
+        "
+worker:
+  groupName: cpu
+%{ if large ~}
+  replicas: 4
+%{ endif ~}
+",
+        "
+worker:
+  groupName: cpu
+  replicas: 4
+",
     )
     .run("check ."),
     check: Check::Release(check),

@@ -8,8 +8,18 @@ pub const RULE: Rule = Rule {
         what is deployed. raychart goes on without them, and an error that they could overturn \
         becomes a warning.",
     example: Example::of(
-        "releases:\n  - name: ml\n    chart: kuberay/ray-cluster\n    secrets: [sizes.yaml]\n",
-        "releases:\n  - name: ml\n    chart: kuberay/ray-cluster\n    values: [{worker: {replicas: 2}}]\n",
+        "
+releases:
+  - name: ml
+    chart: kuberay/ray-cluster
+    secrets: [sizes.yaml]
+",
+        "
+releases:
+  - name: ml
+    chart: kuberay/ray-cluster
+    values: [{worker: {replicas: 2}}]
+",
     )
     .in_file("helmfile.yaml", "check helmfile.yaml"),
     check: Check::Release(check),

@@ -6,8 +6,23 @@ pub const RULE: Rule = Rule {
     summary: "An umbrella chart has a dependency's key at its top level",
     reason: "A dependency sees only what sits under its name or alias, and `global`. A key that \
         the umbrella's own templates read is left alone.",
-    example: Example::of("singleNamespaceInstall: true\n", "kuberay-operator:\n  singleNamespaceInstall: true\n")
-        .beside("Chart.yaml", "name: platform\ndependencies:\n  - {name: kuberay-operator, version: 1.7.0, repository: \"@kuberay\"}\n"),
+    example: Example::of(
+        "
+singleNamespaceInstall: true
+",
+        "
+kuberay-operator:
+  singleNamespaceInstall: true
+",
+    )
+    .beside(
+        "Chart.yaml",
+        r#"
+name: platform
+dependencies:
+  - {name: kuberay-operator, version: 1.7.0, repository: "@kuberay"}
+"#,
+    ),
     check: Check::Release(check),
 };
 

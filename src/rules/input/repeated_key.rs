@@ -6,8 +6,17 @@ pub const RULE: Rule = Rule {
     reason: "The later one wins whole; the two are not merged. A `<<` merge key likewise wins over \
         keys that are written above it.",
     example: Example::of(
-        "worker:\n  replicas: 3\nworker:\n  maxReplicas: 9\n",
-        "worker:\n  replicas: 3\n  maxReplicas: 9\n",
+        "
+worker:
+  replicas: 3
+worker:
+  maxReplicas: 9
+",
+        "
+worker:
+  replicas: 3
+  maxReplicas: 9
+",
     ),
     check: Check::Release(check),
 };

@@ -7,7 +7,16 @@ pub const RULE: Rule = Rule {
     reason: "`${NAME}`, `{{ name }}` and references to a vault have no value yet, so the rules \
         that would read them stay quiet. `render` passes `${NAME}` through where text goes, and refuses \
         the others. In commands, variables' values and annotations, all are taken for plain text.",
-    example: Example::of("worker:\n  replicas: ${WORKERS}\n", "worker:\n  replicas: 2\n"),
+    example: Example::of(
+        "
+worker:
+  replicas: ${WORKERS}
+",
+        "
+worker:
+  replicas: 2
+",
+    ),
     check: Check::Any(check),
 };
 

@@ -1,6 +1,6 @@
 use crate::catalog::RayKind;
 use crate::catalog::shape::Shape;
-use crate::document::{Document, Fault, Invalid};
+use crate::document::{Document, Invalid, Misfit};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -11,8 +11,16 @@ pub const RULE: Rule = Rule {
         operator's `configuration`, which drops such a field, and for a null, which some clients \
         strip.",
     example: Example::of(
-        "head:\n  containerEnv:\n    - {name: LOG_LEVEL, values: debug}\n",
-        "head:\n  containerEnv:\n    - {name: LOG_LEVEL, value: debug}\n",
+        "
+head:
+  containerEnv:
+    - {name: LOG_LEVEL, values: debug}
+",
+        "
+head:
+  containerEnv:
+    - {name: LOG_LEVEL, value: debug}
+",
     ),
     check: Check::Any(check),
 };
@@ -23,12 +31,12 @@ fn check(subject: &Subject, out: &mut Drafts) {
         let (name, object) = (key.name(), key.parent());
         let place = if object.is_root() { "this object".into() } else { object.to_string() };
         let (severity, message, help) = match (fault, document.shape.at(&object)) {
-            (Fault::UnknownField, Some(shape)) => {
+            (Misfit::UnknownField, Some(shape)) => {
                 let whose = if subject.chart().is_some() { " in Kubernetes" } else { "" };
                 let message = format!("{place} has no field {name}{whose}");
                 (severity(subject, key), message, help(document, invalid, shape))
             }
-            (Fault::UnknownNull, _) => {
+            (Misfit::UnknownNull, _) => {
                 let message = format!(
                     "{place} has no field {name}, and server-side apply refuses even a null one"
                 );

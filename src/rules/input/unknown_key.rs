@@ -15,7 +15,16 @@ pub const RULE: Rule = Rule {
         nothing, or sits in a group that is switched off, is a note, and keys that are left over from \
         an old chart's defaults are one note for the file. Top-level keys that hold \
         anchors or start with `x-` are left alone.",
-    example: Example::of("worker:\n  replica: 3\n", "worker:\n  replicas: 3\n"),
+    example: Example::of(
+        "
+worker:
+  replica: 3
+",
+        "
+worker:
+  replicas: 3
+",
+    ),
     check: Check::Values(check),
 };
 

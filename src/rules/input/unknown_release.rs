@@ -10,8 +10,14 @@ pub const RULE: Rule = Rule {
         upgrade never blocks a commit. `render` refuses it, and `snapshot` passes over it with a \
         warning. `diff` compares it as the nearest one, and warns if the change moves to or from it.",
     example: Example::of(
-        "helmCharts:\n  - {name: ray-cluster, version: 9.0.0}\n",
-        "helmCharts:\n  - {name: ray-cluster, version: 1.6.2}\n",
+        "
+helmCharts:
+  - {name: ray-cluster, version: 9.0.0}
+",
+        "
+helmCharts:
+  - {name: ray-cluster, version: 1.6.2}
+",
     )
     .in_file("kustomization.yaml", "check kustomization.yaml"),
     check: Check::Release(check),

@@ -10,8 +10,16 @@ pub const RULE: Rule = Rule {
         quote, a merge conflict, another encoding, a template that is not filled in, or one of \
         raychart's limits.",
     example: Example::of(
-        "worker:\n  replicas: 2\n   minReplicas: 1\n",
-        "worker:\n  replicas: 2\n  minReplicas: 1\n",
+        "
+worker:
+  replicas: 2
+   minReplicas: 1
+",
+        "
+worker:
+  replicas: 2
+  minReplicas: 1
+",
     ),
     check: Check::Release(check),
 };

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::ray::Demand;
+use crate::ray::RayDemand;
 use crate::rules::embedded::capacity;
 use crate::rules::prelude::*;
 
@@ -11,8 +11,18 @@ pub const RULE: Rule = Rule {
         entrypoint only in a Pod that has all of them. Until then the job is pending, and after 15 \
         minutes it fails.",
     example: super::example(
-        job!("\n  entrypoint: python train.py\n  entrypointNumCpus: 4\n"),
-        job!("\n  entrypoint: python train.py\n  entrypointNumCpus: 2\n"),
+        job!(
+            "
+  entrypoint: python train.py
+  entrypointNumCpus: 4
+"
+        ),
+        job!(
+            "
+  entrypoint: python train.py
+  entrypointNumCpus: 2
+"
+        ),
     ),
     check: Check::Job(check),
 };
@@ -25,12 +35,12 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
     let amounts: BTreeMap<String, f64> =
         text(&custom).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
     let parts = [
-        (Demand::of_cpus(number(&cpus)), cpus),
-        (Demand::of_gpus(number(&gpus)), gpus),
-        (Demand::of(amounts.iter().map(|(name, &amount)| (name.as_str(), amount))), custom),
+        (RayDemand::of_cpus(number(&cpus)), cpus),
+        (RayDemand::of_gpus(number(&gpus)), gpus),
+        (RayDemand::of(amounts.iter().map(|(name, &amount)| (name.as_str(), amount))), custom),
     ];
-    let demand: Demand = parts.iter().map(|(part, _)| part.clone()).sum();
-    if demand == Demand::default() || super::submission(job).is_none() {
+    let demand: RayDemand = parts.iter().map(|(part, _)| part.clone()).sum();
+    if demand == RayDemand::default() || super::submission(job).is_none() {
         return;
     }
     let Some(capacity) = capacity(subject).filter(|capacity| capacity.holds(&demand, None) == 0)

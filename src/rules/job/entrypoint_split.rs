@@ -11,8 +11,16 @@ pub const RULE: Rule = Rule {
         before the job has ended, and a redirection applies to `ray job submit`. HTTPMode has no \
         such shell, and nor have operators before 1.3.0.",
     example: super::example(
-        job!("\n  entrypoint: python prepare.py && python train.py\n"),
-        job!("\n  entrypoint: bash -c 'python prepare.py && python train.py'\n"),
+        job!(
+            "
+  entrypoint: python prepare.py && python train.py
+"
+        ),
+        job!(
+            "
+  entrypoint: bash -c 'python prepare.py && python train.py'
+"
+        ),
     ),
     check: Check::Job(check),
 };

@@ -10,12 +10,12 @@ pub const RULE: Rule = Rule {
         none that raychart knows is a note, since a plugin or a newer Ray may read it.",
     example: super::example(
         job!(
-            r#"
+            "
   entrypoint: python train.py
   runtimeEnvYAML: |
     env_vars:
       DROPOUT: 0.25
-"#
+"
         ),
         job!(
             r#"

@@ -14,17 +14,19 @@ pub const RULE: Rule = Rule {
         nothing is uploaded at all.",
     example: super::example(
         job!(
-            r#"
+            "
   entrypoint: python train.py
   runtimeEnvYAML: |
     working_dir: /srv/code
-"#,
+",
             "              volumeMounts: [{name: code, mountPath: /srv/code}]
           volumes: [{name: code, configMap: {name: code}}]
 "
         ),
         job!(
-            "\n  entrypoint: python /srv/code/train.py\n",
+            "
+  entrypoint: python /srv/code/train.py
+",
             "              volumeMounts: [{name: code, mountPath: /srv/code}]
           volumes: [{name: code, configMap: {name: code}}]
 "
@@ -92,7 +94,7 @@ fn absence(job: &Job, mode: Mode, head: Option<&Container>, path: &Path) -> Opti
 
 /// `None` where it is relative to a folder that only the image knows.
 fn resolved(container: &Container, path: &Path) -> Option<PathBuf> {
-    let base = given(&container.working_dir).or(is_stock(&container.image).then_some(HOME));
+    let base = non_empty(&container.working_dir).or(is_stock(&container.image).then_some(HOME));
     if path.is_absolute() { Some(path.into()) } else { Some(Path::new(base?).join(path)) }
 }
 

@@ -1,6 +1,6 @@
 use crate::kube::Pod;
 use crate::kube::image::Reference;
-use crate::pods::Kind;
+use crate::pods::PodKind;
 use crate::ray::image::is_stock;
 use crate::rules::prelude::*;
 
@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
         in ImagePullBackOff while the RayJob shows Running. A ServiceAccount can supply the \
         secrets, which raychart cannot see.",
     example: super::example(
-        r#"apiVersion: ray.io/v1
+        "
+apiVersion: ray.io/v1
 kind: RayJob
 metadata: {name: demo}
 spec:
@@ -23,8 +24,9 @@ spec:
         spec:
           imagePullSecrets: [{name: registry-login}]
           containers: [{name: ray, image: registry.example/train:4}]
-"#,
-        r#"apiVersion: ray.io/v1
+",
+        "
+apiVersion: ray.io/v1
 kind: RayJob
 metadata: {name: demo}
 spec:
@@ -40,14 +42,15 @@ spec:
         spec:
           imagePullSecrets: [{name: registry-login}]
           containers: [{name: ray, image: registry.example/train:4}]
-"#,
+",
     ),
     check: Check::Pods(check),
 };
 
 fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let cluster = subject.workload.as_ref().and_then(|workload| workload.own_cluster());
-    let Some(head) = cluster.map(|cluster| &cluster.head).filter(|_| group.kind == Kind::Submitter)
+    let Some(head) =
+        cluster.map(|cluster| &cluster.head).filter(|_| group.kind == PodKind::Submitter)
     else {
         return;
     };
@@ -56,7 +59,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     let Some((own, heads)) = group.pod.main_container().zip(head.ray()) else { return };
     let [own_repository, heads_repository] =
         [own, heads].map(|container| Reference::of(&container.image).repository);
-    let has_account = given(&group.pod.service_account_name).is_some()
+    let has_account = non_empty(&group.pod.service_account_name).is_some()
         && group.pod.service_account_name != head.template.pod.service_account_name;
     if has_secrets(&head.template.pod)
         && !has_secrets(&group.pod)
@@ -81,6 +84,6 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
         )
         .at(&group.spec)
         .at(head.template.spec.child("imagePullSecrets"))
-        .given(secrets);
+        .rests_on(secrets);
     }
 }

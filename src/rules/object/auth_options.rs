@@ -38,9 +38,9 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
     }
     if is_by_kubernetes && !options.uses_tokens() {
         let cause = "enableK8sTokenAuth is on without the mode token";
-        out.refusal(subject, cause, format!("set {mode} to token")).at(&switch).given(&mode);
+        out.refusal(subject, cause, format!("set {mode} to token")).at(&switch).rests_on(&mode);
     }
-    if is_by_kubernetes && given(&options.secret_name).is_some() {
+    if is_by_kubernetes && non_empty(&options.secret_name).is_some() {
         let cause = "secretName is set beside enableK8sTokenAuth";
         out.refusal(subject, cause, "keep one of the two").at(field("secretName"));
     }
@@ -52,6 +52,6 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
     if let Some(shortfall) = short_of(cluster, least).filter(|_| options.uses_tokens()) {
         let version = cluster.site.child("rayVersion");
         let help = format!("run Ray {least} or later, and say so in {version}");
-        out.refusal(subject, format!("{site} {shortfall}"), help).at(site).given(version);
+        out.refusal(subject, format!("{site} {shortfall}"), help).at(site).rests_on(version);
     }
 }

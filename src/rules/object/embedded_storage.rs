@@ -32,21 +32,22 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             let help = "remove it, or set backend: rocksdb in place of Redis' fields";
             out.refusal(subject, "storage is set, and the backend is Redis", help)
                 .at(field("storage"))
-                .given(field("backend"));
+                .rests_on(field("backend"));
         }
         return;
     }
     let of_redis = [
-        ("redisAddress", given(&options.redis_address).is_some()),
+        ("redisAddress", non_empty(&options.redis_address).is_some()),
         ("redisUsername", options.redis_username.is_some()),
         ("redisPassword", options.redis_password.is_some()),
-        ("externalStorageNamespace", given(&options.external_storage_namespace).is_some()),
+        ("externalStorageNamespace", non_empty(&options.external_storage_namespace).is_some()),
     ];
     for (name, _) in of_redis.into_iter().filter(|(_, is_set)| *is_set) {
         let cause = format!("{name} is for Redis, and the backend is rocksdb");
         out.refusal(subject, cause, "remove it").at_name(field(name));
     }
-    if let Some(storage) = options.storage.as_ref().filter(|it| given(&it.claim_name).is_some()) {
+    if let Some(storage) = options.storage.as_ref().filter(|it| non_empty(&it.claim_name).is_some())
+    {
         let of_new_claim = [
             ("size", storage.size.is_some()),
             ("storageClassName", storage.storage_class_name.is_some()),

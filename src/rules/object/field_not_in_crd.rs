@@ -144,7 +144,10 @@ impl Walk<'_> {
         };
         let (holder, empty) = (self.site(), if name == "rayStartParams" { ": {}" } else { "" });
         let message = format!("{holder} has no {name}, and {requirer} needs one");
-        self.out.error(message, format!("add {name}{empty}")).at(&holder).given(holder.child(name));
+        self.out
+            .error(message, format!("add {name}{empty}"))
+            .at(&holder)
+            .rests_on(holder.child(name));
     }
 
     fn site(&self) -> Site {

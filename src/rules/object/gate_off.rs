@@ -7,14 +7,25 @@ pub const RULE: Rule = Rule {
     reason: "The operator refuses most gated fields while their gate is off. It never looks at a \
         RayCronJob, and never upgrades an incremental RayService. Only the operator's values show \
         that a gate is off, so without them this is a note.",
-    example: manifest!("RayCluster", "\n  tlsOptions: {enabled: false}", "", head!())
-        .beside("operator.yaml", "leaderElectionEnabled: true\n")
-        .run("check ray.yaml --operator operator.yaml"),
+    example: manifest!(
+        "RayCluster",
+        "
+  tlsOptions: {enabled: false}",
+        "",
+        head!()
+    )
+    .beside(
+        "operator.yaml",
+        "
+leaderElectionEnabled: true
+",
+    )
+    .run("check ray.yaml --operator operator.yaml"),
     check: Check::Workload(check),
 };
 
 /// What the operator does with a feature while its gate is off.
-enum Outcome {
+enum WhileOff {
     Refuses,
     NeverRuns,
     NeverUpgrades,
@@ -25,7 +36,7 @@ struct Feature {
     gate: &'static str,
     /// The first release with the feature.
     since: Version,
-    outcome: Outcome,
+    outcome: WhileOff,
 }
 
 fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
@@ -45,13 +56,13 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
                 let message = format!("{what} needs the gate {gate}, which is off by default");
                 out.note(message, format!("{help}, and give its values with --operator"))
             }
-            (Gate::Off, Outcome::Refuses) => {
+            (Gate::Off, WhileOff::Refuses) => {
                 out.refusal(subject, format!("{site} is set, and {is_off}"), help)
             }
-            (Gate::Off, Outcome::NeverRuns) => {
+            (Gate::Off, WhileOff::NeverRuns) => {
                 out.error(format!("no job will ever start: {is_off}"), help)
             }
-            (Gate::Off, Outcome::NeverUpgrades) => {
+            (Gate::Off, WhileOff::NeverUpgrades) => {
                 out.warning(format!("a changed cluster will never be rolled out: {is_off}"), help)
             }
         };
@@ -68,30 +79,30 @@ fn features(workload: &Workload) -> Vec<Feature> {
     };
     if let Some(cluster) = &workload.cluster {
         let field = |path| cluster.site.join(path);
-        add(field("networkPolicy"), "RayClusterNetworkPolicy", 7, Outcome::Refuses);
-        add(field("tlsOptions"), "RayClusterMTLS", 7, Outcome::Refuses);
-        add(field("historyServerOptions"), "RayClusterHistoryServer", 7, Outcome::Refuses);
+        add(field("networkPolicy"), "RayClusterNetworkPolicy", 7, WhileOff::Refuses);
+        add(field("tlsOptions"), "RayClusterMTLS", 7, WhileOff::Refuses);
+        add(field("historyServerOptions"), "RayClusterHistoryServer", 7, WhileOff::Refuses);
         if cluster.gcs_fault_tolerance_options.as_ref().is_some_and(|options| options.is_embedded())
         {
             let backend = field("gcsFaultToleranceOptions.backend");
-            add(backend, "GCSFaultToleranceEmbeddedStorage", 7, Outcome::Refuses);
+            add(backend, "GCSFaultToleranceEmbeddedStorage", 7, WhileOff::Refuses);
         }
         for group in cluster.workers.iter().filter(|group| group.suspend) {
-            add(group.site.child("suspend"), "RayJobDeletionPolicy", 3, Outcome::Refuses);
+            add(group.site.child("suspend"), "RayJobDeletionPolicy", 3, WhileOff::Refuses);
         }
     }
     if let Some(job) = &workload.job {
-        add(job.site.child("deletionPolicy"), "RayJobDeletionPolicy", 3, Outcome::Refuses);
-        add(job.site.child("deletionStrategy"), "RayJobDeletionPolicy", 5, Outcome::Refuses);
+        add(job.site.child("deletionPolicy"), "RayJobDeletionPolicy", 3, WhileOff::Refuses);
+        add(job.site.child("deletionStrategy"), "RayJobDeletionPolicy", 5, WhileOff::Refuses);
     }
     if let Some(service) = &workload.service
-        && service.upgrade_strategy.r#type.as_deref() == Some(Service::INCREMENTAL)
+        && service.upgrade_strategy.r#type.as_deref() == Some(RayService::INCREMENTAL)
     {
         let site = service.site.join("upgradeStrategy.type");
-        add(site, "RayServiceIncrementalUpgrade", 5, Outcome::NeverUpgrades);
+        add(site, "RayServiceIncrementalUpgrade", 5, WhileOff::NeverUpgrades);
     }
     if workload.cron.is_some() {
-        add(workload.site.child("kind"), "RayCronJob", 6, Outcome::NeverRuns);
+        add(workload.site.child("kind"), "RayCronJob", 6, WhileOff::NeverRuns);
     }
     used
 }

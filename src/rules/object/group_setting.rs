@@ -53,7 +53,9 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             if let Some(shortfall) = short_of(cluster, RAY_WITH_PRIORITIES) {
                 let help =
                     format!("run Ray {RAY_WITH_PRIORITIES} or later, and say so in {version}");
-                out.refusal(subject, format!("{site} {shortfall}"), help).at(&site).given(version);
+                out.refusal(subject, format!("{site} {shortfall}"), help)
+                    .at(&site)
+                    .rests_on(version);
             }
             needs_v2(subject, cluster, site, None, out);
         }
@@ -80,8 +82,8 @@ fn needs_v2(
         Some(since) => out.refusal_from(subject, since, cause, help),
         None => out.refusal(subject, cause, help),
     };
-    draft.at(site).given(version);
+    draft.at(site).rests_on(version);
     if let Some((variable, _)) = variable {
-        draft.given(variable);
+        draft.rests_on(variable);
     }
 }

@@ -44,14 +44,14 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let help = format!("add collectorOptions, with an image and {BACKEND} in its env");
         out.refusal(subject, "historyServerOptions has no collectorOptions", help)
             .at(&site)
-            .given(site);
+            .rests_on(site);
         return;
     };
-    if given(&collector.image).is_none() {
+    if non_empty(&collector.image).is_none() {
         let image = site.child("image");
         out.refusal(subject, "the history collector has no image", format!("set {image}"))
             .at(&image)
-            .given(image);
+            .rests_on(image);
     }
     let env = site.child("env");
     for (variable, site) in collector.env.iter().zip(env.items()) {
@@ -65,7 +65,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     if text(BACKEND).is_empty() {
         let help = format!("add {{name: {BACKEND}, value: s3}}, or gcs, azureblob or aliyunoss");
         let cause = format!("the history collector has no {BACKEND} in plain text");
-        out.refusal(subject, cause, help).at(&env).given(&env);
+        out.refusal(subject, cause, help).at(&env).rests_on(&env);
     }
     let is_set = |name: &&str| {
         named(name).is_some_and(|it| !it.text().is_empty() || it.value_from.is_some())
@@ -73,7 +73,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for choices in needs(text(BACKEND), text(AZURE_MODE)).iter().filter(|it| !it.iter().any(is_set))
     {
         let cause = format!("the backend {} needs {}", text(BACKEND), one_of(*choices));
-        out.refusal(subject, cause, format!("add it to {env}")).at(&env).given(&env);
+        out.refusal(subject, cause, format!("add it to {env}")).at(&env).rests_on(&env);
     }
 }
 

@@ -37,7 +37,7 @@ pub const RULES: &[&Rule] = &[
 
 /// Why `rayVersion` does not vouch for a feature of Ray `least`; `None` where it does.
 fn short_of(cluster: &Cluster, least: Version) -> Option<String> {
-    let why = match crate::kube::given(&cluster.ray_version) {
+    let why = match crate::kube::non_empty(&cluster.ray_version) {
         None => "it is unset".to_owned(),
         Some(text) => match ray_version::generic(text) {
             Some(version) if version >= least => return None,

@@ -8,8 +8,16 @@ pub const RULE: Rule = Rule {
         Even the type `None` is refused, and only the RayCluster's events say so.",
     example: manifest!(
         "RayService",
-        concat!(head!("rayClusterConfig"), "\n    upgradeStrategy: {type: None}"),
-        concat!(head!("rayClusterConfig"), "\n  upgradeStrategy: {type: None}"),
+        concat!(
+            head!("rayClusterConfig"),
+            "
+    upgradeStrategy: {type: None}"
+        ),
+        concat!(
+            head!("rayClusterConfig"),
+            "
+  upgradeStrategy: {type: None}"
+        ),
     ),
     check: Check::Workload(check),
 };

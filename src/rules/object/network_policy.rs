@@ -34,7 +34,8 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(policy) = &cluster.network_policy else { return };
     let site = cluster.site.child("networkPolicy");
     let groups = site.child("workerGroups");
-    if let Some((mode, list)) = OPEN.into_iter().find(|(mode, _)| given(&policy.mode) == Some(mode))
+    if let Some((mode, list)) =
+        OPEN.into_iter().find(|(mode, _)| non_empty(&policy.mode) == Some(mode))
     {
         let holders = [site.child("head"), site.child("worker")].into_iter().chain(groups.items());
         for rules in
@@ -63,10 +64,10 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             format!("networkPolicy names the group {}, and there is none", rules.group_name);
         let draft = out.refusal(subject, cause, help).at(site.child("groupName"));
         for group in &cluster.workers {
-            draft.given(group.site.child("groupName"));
+            draft.rests_on(group.site.child("groupName"));
         }
         if cluster.workers.is_empty() {
-            draft.given(cluster.site.child("workerGroupSpecs"));
+            draft.rests_on(cluster.site.child("workerGroupSpecs"));
         }
     }
 }

@@ -56,8 +56,8 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
         };
         out.error(format!("{outcome}: the head lists ports, and none is named {name}"), help)
             .at(&ports)
-            .given(&ports)
-            .given(premise);
+            .rests_on(&ports)
+            .rests_on(premise);
     };
     let mut names = listed.iter().filter_map(|port| port.name.as_deref());
     let added = cluster.head.head_service.spec.ports.iter().map(|port| port.name.as_str());

@@ -6,7 +6,15 @@ pub const RULE: Rule = Rule {
     summary: "The API server refuses one of the operator's own objects",
     reason: "A label of yours must not replace one that the Deployment selects its Pod by. The Service \
         needs a port and a type that has an address, and a Role needs a well-formed namespace.",
-    example: Example::of("labels:\n  app.kubernetes.io/name: ray\n", "nameOverride: ray\n"),
+    example: Example::of(
+        "
+labels:
+  app.kubernetes.io/name: ray
+",
+        "
+nameOverride: ray
+",
+    ),
     check: Check::Operator(check),
 };
 
@@ -23,7 +31,7 @@ fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
                 "remove this label; nameOverride sets the name",
             )
             .at(Key::of("labels").child(&name))
-            .given(Key::of("nameOverride"));
+            .rests_on(Key::of("nameOverride"));
         }
     }
     if operator.service.port.is_none() {

@@ -8,8 +8,16 @@ pub const RULE: Rule = Rule {
     reason: "The operator starts, and adds the container to every head or worker, which is then \
         refused. A cluster that is checked with this operator gets all the Pod rules for it too.",
     example: Example::of(
-        "configuration:\n  enabled: true\n  workerSidecarContainers: [{name: logs}]\n",
-        "configuration:\n  enabled: true\n  workerSidecarContainers: [{name: logs, image: logs:1}]\n",
+        "
+configuration:
+  enabled: true
+  workerSidecarContainers: [{name: logs}]
+",
+        "
+configuration:
+  enabled: true
+  workerSidecarContainers: [{name: logs, image: logs:1}]
+",
     ),
     check: Check::Operator(check),
 };
@@ -31,7 +39,9 @@ fn check(_: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
                 continue;
             };
             let message = format!("no {role} Pod will start: this sidecar has no valid {field}");
-            out.error(message, help).at(key.child(field)).given(Key::of("configuration.enabled"));
+            out.error(message, help)
+                .at(key.child(field))
+                .rests_on(Key::of("configuration.enabled"));
         }
     }
 }

@@ -6,8 +6,14 @@ pub const RULE: Rule = Rule {
     reason: "Volcano's CRDs, a recent Kubernetes or an alpha API: the files cannot tell whether the \
         cluster has them, so this is only ever a note.",
     example: Example::of(
-        "batchScheduler:\n  name: volcano\n",
-        "batchScheduler:\n  name: yunikorn\n",
+        "
+batchScheduler:
+  name: volcano
+",
+        "
+batchScheduler:
+  name: yunikorn
+",
     ),
     check: Check::Operator(check),
 };
@@ -28,7 +34,7 @@ fn check(_: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     };
     if operator.batch_scheduler.enabled {
         needs(Key::of("batchScheduler.enabled"), "Volcano's CRDs");
-    } else if given(&operator.batch_scheduler.name) == Some("volcano") {
+    } else if non_empty(&operator.batch_scheduler.name) == Some("volcano") {
         needs(Key::of("batchScheduler.name"), "Volcano's CRDs");
     }
     for (index, gate) in operator.feature_gates.iter().enumerate().filter(|(_, gate)| gate.enabled)

@@ -5,8 +5,14 @@ pub const RULE: Rule = Rule {
     summary: "Several operator Pods run without leader election",
     reason: "Each then reconciles every cluster, and they create and delete each other's Pods.",
     example: Example::of(
-        "replicas: 2\nleaderElectionEnabled: false\n",
-        "replicas: 2\nleaderElectionEnabled: true\n",
+        "
+replicas: 2
+leaderElectionEnabled: false
+",
+        "
+replicas: 2
+leaderElectionEnabled: true
+",
     ),
     check: Check::Operator(check),
 };

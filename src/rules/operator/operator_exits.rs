@@ -8,8 +8,14 @@ pub const RULE: Rule = Rule {
         exits on an unknown scheduler, on two ways of choosing one, and on `ENABLE_WEBHOOKS`, whose \
         certificate the chart does not provide.",
     example: Example::of(
-        "logging:\n  stdoutEncoder: text\n",
-        "logging:\n  stdoutEncoder: console\n",
+        "
+logging:
+  stdoutEncoder: text
+",
+        "
+logging:
+  stdoutEncoder: console
+",
     ),
     check: Check::Operator(check),
 };
@@ -21,7 +27,9 @@ fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
         Severity::Warning
     };
     let mut exits = |severity, key: Key, premise: Key, cause: String, help: String| {
-        out.add(severity, format!("the operator will exit: {cause}"), help).at(key).given(premise);
+        out.add(severity, format!("the operator will exit: {cause}"), help)
+            .at(key)
+            .rests_on(premise);
     };
     let logging = &operator.logging;
     for (field, encoder, is_used) in [
@@ -31,8 +39,8 @@ fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
         // Encoders in the configuration file are read too late to matter.
         let is_flag = !(operator.configuration.enabled
             && subject.values.chart.has(crate::catalog::Trait::SettingsInFile));
-        if let Some(encoder) =
-            given(encoder).filter(|name| is_used && is_flag && !matches!(*name, "json" | "console"))
+        if let Some(encoder) = non_empty(encoder)
+            .filter(|name| is_used && is_flag && !matches!(*name, "json" | "console"))
         {
             let key = Key::of("logging").child(field);
             exits(
@@ -46,7 +54,7 @@ fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
     }
     let (scheduler, known) = (&operator.batch_scheduler, subject.values.chart.schedulers());
     let [name_key, switch_key] = ["batchScheduler.name", "batchScheduler.enabled"].map(Key::of);
-    match given(&scheduler.name) {
+    match non_empty(&scheduler.name) {
         Some(_) if scheduler.enabled => {
             exits(
                 certain,
@@ -72,7 +80,7 @@ fn check(subject: &ChartSubject, operator: &OperatorValues, out: &mut Drafts) {
         _ => {}
     }
     if operator.has_gate_on("KubernetesWAS")
-        && (scheduler.enabled || given(&scheduler.name).is_some())
+        && (scheduler.enabled || non_empty(&scheduler.name).is_some())
     {
         let key = if scheduler.enabled { switch_key } else { name_key };
         exits(

@@ -8,8 +8,14 @@ pub const RULE: Rule = Rule {
         image of another version than the chart's this is a warning, and with an unknown chart \
         release a note.",
     example: Example::of(
-        "featureGates:\n  - {name: RayCronjob, enabled: true}\n",
-        "featureGates:\n  - {name: RayCronJob, enabled: true}\n",
+        "
+featureGates:
+  - {name: RayCronjob, enabled: true}
+",
+        "
+featureGates:
+  - {name: RayCronJob, enabled: true}
+",
     ),
     check: Check::Operator(check),
 };

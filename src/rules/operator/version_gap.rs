@@ -9,8 +9,16 @@ pub const RULE: Rule = Rule {
         cluster chart that is newer than its operator may render fields that the CRD lacks. A gap in \
         the last number alone is left alone.",
     example: Example::of(
-        "image:\n  repository: quay.io/kuberay/operator\n  tag: v1.4.2\n",
-        "image:\n  repository: quay.io/kuberay/operator\n  tag: v1.7.0\n",
+        "
+image:
+  repository: quay.io/kuberay/operator
+  tag: v1.4.2
+",
+        "
+image:
+  repository: quay.io/kuberay/operator
+  tag: v1.7.0
+",
     ),
     check: Check::Values(check),
 };

@@ -11,8 +11,16 @@ pub const RULE: Rule = Rule {
         `wait-gcs-ready` to workers, `autoscaler` to an autoscaled head and its configured sidecars \
         to both, without looking for a container of that name.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - {name: wait-gcs-ready, image: busybox:1.36}\n",
-        "worker:\n  initContainers:\n    - {name: fetch, image: busybox:1.36}\n",
+        "
+worker:
+  initContainers:
+    - {name: wait-gcs-ready, image: busybox:1.36}
+",
+        "
+worker:
+  initContainers:
+    - {name: fetch, image: busybox:1.36}
+",
     ),
     check: Check::Pods(check),
 };

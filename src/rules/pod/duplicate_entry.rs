@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use crate::document::{Fault, Invalid};
+use crate::document::{Invalid, Misfit};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -10,8 +10,18 @@ pub const RULE: Rule = Rule {
         `common.containerEnv` cannot be overridden in a group: the chart joins the two lists. \
         Before 1.2.0 the CRD lets a repeated variable through, and the last one wins.",
     example: Example::of(
-        "common:\n  containerEnv: [{name: LEVEL, value: info}]\nhead:\n  containerEnv: [{name: LEVEL, value: debug}]\n",
-        "head:\n  containerEnv: [{name: LEVEL, value: debug}]\nworker:\n  containerEnv: [{name: LEVEL, value: info}]\n",
+        "
+common:
+  containerEnv: [{name: LEVEL, value: info}]
+head:
+  containerEnv: [{name: LEVEL, value: debug}]
+",
+        "
+head:
+  containerEnv: [{name: LEVEL, value: debug}]
+worker:
+  containerEnv: [{name: LEVEL, value: info}]
+",
     ),
     check: Check::Any(check),
 };
@@ -27,7 +37,7 @@ const JUDGED_AS_PREDICTED: [&str; 7] = [
 fn check(subject: &Subject, out: &mut Drafts) {
     subject.prediction.groups.iter().for_each(|group| in_pod(subject, group, out));
     for Invalid { key, fault } in &subject.document.invalid {
-        if let Fault::Repeats(earlier) = fault {
+        if let Misfit::Repeats(earlier) = fault {
             in_manifest(subject, key, *earlier, out);
         }
     }
@@ -74,7 +84,7 @@ fn in_pod(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 earlier.keys().into_iter().for_each(|key| _ = draft.at(key));
             } else {
                 let message = format!("{outcome}: {what} {name} is also at {earlier}");
-                out.add(severity, message, "keep one of the two").at(later).given(earlier);
+                out.add(severity, message, "keep one of the two").at(later).rests_on(earlier);
             }
         }
     };
@@ -115,7 +125,7 @@ fn in_pod(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
             .filter(|(index, _)| item("ports")(*index).node().is_some());
         let numbers = written
             .map(|(_, port)| {
-                format!("{}/{}", port.container_port, given(&port.protocol).unwrap_or("TCP"))
+                format!("{}/{}", port.container_port, non_empty(&port.protocol).unwrap_or("TCP"))
             })
             .collect();
         report(

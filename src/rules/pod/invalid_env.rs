@@ -10,8 +10,19 @@ pub const RULE: Rule = Rule {
     reason: "A variable has a `value` or a `valueFrom` with one source, never both. A source names a \
         well-formed Secret or ConfigMap and key, or a field that a Pod exposes.",
     example: Example::of(
-        "head:\n  containerEnv:\n    - name: REGION\n      value: eu\n      valueFrom: {configMapKeyRef: {name: site, key: region}}\n",
-        "head:\n  containerEnv:\n    - name: REGION\n      valueFrom: {configMapKeyRef: {name: site, key: region}}\n",
+        "
+head:
+  containerEnv:
+    - name: REGION
+      value: eu
+      valueFrom: {configMapKeyRef: {name: site, key: region}}
+",
+        "
+head:
+  containerEnv:
+    - name: REGION
+      valueFrom: {configMapKeyRef: {name: site, key: region}}
+",
     ),
     check: Check::Pods(check),
 };
@@ -30,7 +41,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 let message =
                     group.refused(format_args!("the variable \"{}\" {cause}", variable.name));
                 // The name is a scalar, so a variable that groups share is reported once.
-                out.error(message, help).at(site.join(field)).given(site);
+                out.error(message, help).at(site.join(field)).rests_on(site);
             }
         }
         for (index, source) in container.env_from.iter().enumerate() {
@@ -52,7 +63,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                     "give each item a configMapRef or a secretRef".into(),
                 ),
             };
-            out.error(group.refused(cause), help).at(&site).given(site);
+            out.error(group.refused(cause), help).at(&site).rests_on(site);
         }
     }
 }

@@ -8,8 +8,16 @@ pub const RULE: Rule = Rule {
         the group's. The kubelet refuses a reference that it cannot parse, such as one with a \
         placeholder, a capital letter or two tags.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - {name: fetch}\n",
-        "worker:\n  initContainers:\n    - {name: fetch, image: busybox:1.36}\n",
+        "
+worker:
+  initContainers:
+    - {name: fetch}
+",
+        "
+worker:
+  initContainers:
+    - {name: fetch, image: busybox:1.36}
+",
     ),
     check: Check::Pods(check),
 };
@@ -25,14 +33,14 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
         let (site, image) = (&from.image, &container.image);
         if image.is_empty() {
             let message = group.refused(format_args!("{} has no image", container.name));
-            out.error(message, format!("set {site}")).at(site).at(&from.cause).given(site);
+            out.error(message, format!("set {site}")).at(site).at(&from.cause).rests_on(site);
         } else if let Some(fault) = Reference::of(image).fault() {
             let draft = out.error(
                 format!("the image {image} cannot be pulled: {}", fault.cause),
                 "write it as registry.example/name:1.2.3",
             );
             let part = if fault.is_in_repository { "repository" } else { "tag" };
-            draft.at(site.piece(part)).given(site);
+            draft.at(site.piece(part)).rests_on(site);
         }
     }
 }

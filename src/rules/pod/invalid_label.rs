@@ -8,15 +8,21 @@ pub const RULE: Rule = Rule {
     reason: "A label's value has up to 63 letters, digits and `-_.`, so no spaces, slashes or `@`. \
         Free text goes in an annotation. The RayCluster is accepted, and then no Pod is.",
     example: Example::of(
-        "head:\n  labels: {owner: ml team}\n",
-        "head:\n  labels: {owner: ml-team}\n",
+        "
+head:
+  labels: {owner: ml team}
+",
+        "
+head:
+  labels: {owner: ml-team}
+",
     ),
     check: Check::Any(check),
 };
 
 fn check(subject: &Subject, out: &mut Drafts) {
     let (mut labels, mut annotations) = (Vec::new(), Vec::new());
-    let clusters = subject.workload.iter().flat_map(|workload| workload.own_cluster());
+    let clusters = subject.workload.iter().filter_map(|workload| workload.own_cluster());
     let services = clusters.map(|cluster| cluster.head.site.join("headService.metadata"));
     let serving = subject.workload.iter().flat_map(|workload| &workload.service);
     let serving = serving.filter(|service| service.own_serve_service(&subject.operator).is_some());

@@ -15,14 +15,20 @@ pub const RULE: Rule = Rule {
         a host port used twice, a probe or hook without exactly one action, and a probe on an init \
         container that is not a sidecar.",
     example: Example::of(
-        "head:\n  serviceAccountName: HEAD_ACCOUNT\n",
-        "head:\n  serviceAccountName: ray-head\n",
+        "
+head:
+  serviceAccountName: HEAD_ACCOUNT
+",
+        "
+head:
+  serviceAccountName: ray-head
+",
     ),
     check: Check::Pods(check),
 };
 
 /// A key, why it is refused, and the help.
-type Fault = (Site, String, String);
+type BadField = (Site, String, String);
 
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     let pod = &group.pod;
@@ -37,7 +43,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
         ("subdomain", &pod.subdomain, DNS_LABEL),
     ];
     for (field, name, grammar) in names {
-        let Some(name) = given(name).filter(|name| !grammar.accepts(name)) else { continue };
+        let Some(name) = non_empty(name).filter(|name| !grammar.accepts(name)) else { continue };
         let site = group.spec.child(field);
         // An account that is named after the release is that name's mistake.
         if site.in_document().is_some_and(|node| !node.is_empty()) {
@@ -63,7 +69,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 ));
             } else if !host_ports.insert((
                 number,
-                given(&port.protocol).unwrap_or("TCP"),
+                non_empty(&port.protocol).unwrap_or("TCP"),
                 &port.host_ip,
             )) {
                 faults.push((
@@ -75,7 +81,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
         }
     }
     for (site, cause, help) in faults {
-        out.error(group.refused(cause), help).at(&site).given(site);
+        out.error(group.refused(cause), help).at(&site).rests_on(site);
     }
 }
 
@@ -87,7 +93,7 @@ fn is_address(text: &str) -> bool {
 }
 
 /// Fields that the CRD has, and that a new Pod may not have so.
-fn spec_faults(pod: &Pod, spec: &Site) -> Vec<Fault> {
+fn spec_faults(pod: &Pod, spec: &Site) -> Vec<BadField> {
     let is_on = |switch: Option<bool>| switch == Some(true);
 
     let tests = [
@@ -98,7 +104,8 @@ fn spec_faults(pod: &Pod, spec: &Site) -> Vec<Fault> {
             "remove them",
         ),
         (
-            given(&pod.dns_policy) == Some("None") && pod.dns_config["nameservers"][0].is_null(),
+            non_empty(&pod.dns_policy) == Some("None")
+                && pod.dns_config["nameservers"][0].is_null(),
             "dnsPolicy",
             "dnsPolicy None needs a name server",
             "add dnsConfig.nameservers",
@@ -132,7 +139,7 @@ fn spec_faults(pod: &Pod, spec: &Site) -> Vec<Fault> {
     faults
 }
 
-fn dns_faults(config: &Value, site: &Site) -> Vec<Fault> {
+fn dns_faults(config: &Value, site: &Site) -> Vec<BadField> {
     let servers = config["nameservers"].as_array().into_iter().flatten().filter_map(Value::as_str);
 
     let faults = servers.enumerate().filter(|&(index, server)| index >= 3 || !is_address(server));
@@ -147,9 +154,9 @@ fn dns_faults(config: &Value, site: &Site) -> Vec<Fault> {
     faults.map(fault).collect()
 }
 
-fn container_faults(container: &Container, site: &Site, faults: &mut Vec<Fault>) {
+fn container_faults(container: &Container, site: &Site, faults: &mut Vec<BadField>) {
     for (index, port) in container.ports.iter().enumerate() {
-        if let Some(name) = given(&port.name).filter(|name| !PORT.accepts(name)) {
+        if let Some(name) = non_empty(&port.name).filter(|name| !PORT.accepts(name)) {
             faults.push((
                 site.child("ports").item(index).child("name"),
                 format!("\"{name}\" is not a port name"),

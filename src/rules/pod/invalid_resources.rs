@@ -9,8 +9,16 @@ pub const RULE: Rule = Rule {
         whole numbers and cannot be overcommitted: it needs a limit, and a request must equal it. \
         No amount is negative, and a claim names one of the Pod's `resourceClaims`.",
     example: Example::of(
-        "worker:\n  resources:\n    requests: {nvidia.com/gpu: 1}\n",
-        "worker:\n  resources:\n    limits: {nvidia.com/gpu: 1}\n",
+        "
+worker:
+  resources:
+    requests: {nvidia.com/gpu: 1}
+",
+        "
+worker:
+  resources:
+    limits: {nvidia.com/gpu: 1}
+",
     ),
     check: Check::Pods(check),
 };
@@ -30,7 +38,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             {
                 out.error(group.refused(cause), help)
                     .at(from.amount_site(side, name))
-                    .given(from.amount_site(Side::Limits, name));
+                    .rests_on(from.amount_site(Side::Limits, name));
             }
         }
         let claims = || group.pod.resource_claims.as_array().into_iter().flatten();
@@ -48,7 +56,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             let message =
                 format!("{} uses the claim {}, which its Pod lacks", container.name, claim.name);
             // Without the feature, the API server drops both fields.
-            out.warning(message, format!("add it to {pod_claims}")).at(site).given(pod_claims);
+            out.warning(message, format!("add it to {pod_claims}")).at(site).rests_on(pod_claims);
         }
     }
 }

@@ -11,20 +11,28 @@ pub const RULE: Rule = Rule {
         the operator creates the Pod. A node label's value has no spaces: an A100 is \
         `NVIDIA-A100-SXM4-80GB`.",
     example: Example::of(
-        "worker:\n  tolerations:\n    - {key: gpu, operator: Exists, value: present}\n",
-        "worker:\n  tolerations:\n    - {key: gpu, operator: Exists}\n",
+        "
+worker:
+  tolerations:
+    - {key: gpu, operator: Exists, value: present}
+",
+        "
+worker:
+  tolerations:
+    - {key: gpu, operator: Exists}
+",
     ),
     check: Check::Pods(check),
 };
 
 /// Why it is refused, and the help.
-type Fault = (&'static str, &'static str);
+type BadTerm = (&'static str, &'static str);
 
 fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
     let pod = &group.pod;
-    let mut report = |site: Site, fault: Option<Fault>| {
+    let mut report = |site: Site, fault: Option<BadTerm>| {
         if let Some((cause, help)) = fault {
-            out.error(group.refused(cause), help).at(&site).given(site);
+            out.error(group.refused(cause), help).at(&site).rests_on(site);
         }
     };
     for (index, toleration) in pod.tolerations.iter().enumerate() {
@@ -58,9 +66,9 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn toleration_fault(toleration: &Toleration) -> Option<Fault> {
-    let (key, value) = (given(&toleration.key), given(&toleration.value));
-    let operator = given(&toleration.operator).unwrap_or("Equal");
+fn toleration_fault(toleration: &Toleration) -> Option<BadTerm> {
+    let (key, value) = (non_empty(&toleration.key), non_empty(&toleration.value));
+    let operator = non_empty(&toleration.operator).unwrap_or("Equal");
     Some(if key.is_none() && operator != "Exists" {
         ("a toleration has no key", "add a key, or operator: Exists to tolerate every taint")
     } else if key.is_some_and(|key| !QUALIFIED.accepts(key)) {
@@ -76,7 +84,7 @@ fn toleration_fault(toleration: &Toleration) -> Option<Fault> {
     } else if operator == "Equal" && value.is_some_and(|value| !LABEL_VALUE.accepts(value)) {
         ("a toleration has a malformed value", "write the taint's value alone, without its effect")
     } else if toleration.toleration_seconds.is_some()
-        && given(&toleration.effect) != Some("NoExecute")
+        && non_empty(&toleration.effect) != Some("NoExecute")
     {
         ("a toleration has tolerationSeconds without effect: NoExecute", "remove tolerationSeconds")
     } else {
@@ -85,7 +93,7 @@ fn toleration_fault(toleration: &Toleration) -> Option<Fault> {
 }
 
 /// Required and preferred terms, of nodes and of Pods, nest the same few parts differently.
-fn affinity(part: &Value, site: &Site, report: &mut impl FnMut(Site, Option<Fault>)) {
+fn affinity(part: &Value, site: &Site, report: &mut impl FnMut(Site, Option<BadTerm>)) {
     let has_no_terms = part["nodeSelectorTerms"].as_array().is_some_and(Vec::is_empty);
     let no_terms = has_no_terms
         .then_some(("its node affinity has no terms", "add a term, or remove the affinity"));
@@ -97,12 +105,12 @@ fn affinity(part: &Value, site: &Site, report: &mut impl FnMut(Site, Option<Faul
         .for_each(|(name, field)| affinity(field, &site.child(name), report));
 }
 
-fn topology_fault(term: &Value) -> Option<Fault> {
+fn topology_fault(term: &Value) -> Option<BadTerm> {
     (term["topologyKey"] == "")
         .then_some(("a topologyKey is empty", "write a node label, such as kubernetes.io/hostname"))
 }
 
-fn expression_fault(expression: &Value, site: &Site) -> Option<Fault> {
+fn expression_fault(expression: &Value, site: &Site) -> Option<BadTerm> {
     let values: Vec<_> = items(&expression["values"]).filter_map(Value::as_str).collect();
     let steps: Vec<_> = site.path().steps().iter().filter_map(|step| step.field()).collect();
     // The values of a preferred node term, and of a test of fields, are not checked.

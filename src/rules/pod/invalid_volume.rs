@@ -8,8 +8,18 @@ pub const RULE: Rule = Rule {
     reason: "A volume has a well-formed name and one source. A mount has a path, and its `subPath` \
         stays inside the volume.",
     example: Example::of(
-        "worker:\n  volumes:\n    - {name: log-volume, emptyDir: {}}\n    - {name: model_cache, emptyDir: {}}\n",
-        "worker:\n  volumes:\n    - {name: log-volume, emptyDir: {}}\n    - {name: model-cache, emptyDir: {}}\n",
+        "
+worker:
+  volumes:
+    - {name: log-volume, emptyDir: {}}
+    - {name: model_cache, emptyDir: {}}
+",
+        "
+worker:
+  volumes:
+    - {name: log-volume, emptyDir: {}}
+    - {name: model-cache, emptyDir: {}}
+",
     ),
     check: Check::Pods(check),
 };
@@ -80,7 +90,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             ));
             out.error(message, "keep one, or start a new volume with a dash")
                 .at(&site)
-                .given(&site);
+                .rests_on(&site);
         }
         for BadPath { site, cause, help } in bad_paths(volume, &site) {
             out.error(group.refused(format_args!("in volume {name}, {cause}")), help).at(site);
@@ -94,13 +104,13 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 let message = group.refused(format_args!("volume {name} has no {source}.{field}"));
                 out.error(message, format!("set {field}"))
                     .at(site.child(source).child(field))
-                    .given(site.child(source));
+                    .rests_on(site.child(source));
             }
         }
     }
     for (container, from) in group.own_containers() {
         for (index, mount) in container.volume_mounts.iter().enumerate() {
-            let sub_path = given(&mount.sub_path).unwrap_or_default();
+            let sub_path = non_empty(&mount.sub_path).unwrap_or_default();
             let is_privileged = container
                 .security_context
                 .as_ref()
@@ -113,7 +123,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                     "has a subPath that leaves its volume",
                     "write a relative path, without ..",
                 )
-            } else if !sub_path.is_empty() && given(&mount.sub_path_expr).is_some() {
+            } else if !sub_path.is_empty() && non_empty(&mount.sub_path_expr).is_some() {
                 ("subPathExpr", "has both subPath and subPathExpr", "keep one")
             } else if mount.mount_propagation.as_deref() == Some("Bidirectional") && !is_privileged
             {

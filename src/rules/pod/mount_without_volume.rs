@@ -9,8 +9,17 @@ pub const RULE: Rule = Rule {
     reason: "Lists replace the chart's defaults. Setting `volumes` drops the default `log-volume` \
         while the default `volumeMounts` still names it.",
     example: Example::of(
-        "worker:\n  volumes:\n    - {name: data, emptyDir: {}}\n",
-        "worker:\n  volumes:\n    - {name: data, emptyDir: {}}\n    - {name: log-volume, emptyDir: {}}\n",
+        "
+worker:
+  volumes:
+    - {name: data, emptyDir: {}}
+",
+        "
+worker:
+  volumes:
+    - {name: data, emptyDir: {}}
+    - {name: log-volume, emptyDir: {}}
+",
     ),
     check: Check::Pods(check),
 };
@@ -42,7 +51,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             };
             let message =
                 group.refused(format_args!("{mounter} {name}, which is not among its volumes"));
-            let draft = out.error(message, help).at(site).given(&volumes);
+            let draft = out.error(message, help).at(site).rests_on(&volumes);
             if is_default {
                 draft.at(&volumes);
             }

@@ -9,8 +9,17 @@ pub const RULE: Rule = Rule {
         a higher request the default limit. A LimitRange's default limit does the same to a \
         container that has none.",
     example: Example::of(
-        "head:\n  resources:\n    limits: {memory: 4Gi}\n",
-        "head:\n  resources:\n    limits: {memory: 4Gi}\n    requests: {memory: 4Gi}\n",
+        "
+head:
+  resources:
+    limits: {memory: 4Gi}
+",
+        "
+head:
+  resources:
+    limits: {memory: 4Gi}
+    requests: {memory: 4Gi}
+",
     ),
     check: Check::Pods(check),
 };

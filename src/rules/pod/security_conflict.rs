@@ -9,8 +9,16 @@ pub const RULE: Rule = Rule {
         privileges, and a `Localhost` profile without a file. That an image such as busybox runs as \
         root is inferred from its name, and so is a warning.",
     example: Example::of(
-        "worker:\n  podSecurityContext: {runAsNonRoot: true}\n  initContainers:\n    - {name: chown, image: chown:1, securityContext: {runAsUser: 0}}\n",
-        "worker:\n  podSecurityContext: {runAsNonRoot: true, fsGroup: 100}\n",
+        "
+worker:
+  podSecurityContext: {runAsNonRoot: true}
+  initContainers:
+    - {name: chown, image: chown:1, securityContext: {runAsUser: 0}}
+",
+        "
+worker:
+  podSecurityContext: {runAsNonRoot: true, fsGroup: 100}
+",
     ),
     check: Check::Pods(check),
 };
@@ -57,8 +65,8 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
                 );
                 out.warning(message, format!("add runAsUser: 1000 to {}", from.security_site()))
                     .at(&from.image)
-                    .given(from.security_site())
-                    .given(&pod_site);
+                    .rests_on(from.security_site())
+                    .rests_on(&pod_site);
             }
             _ => {}
         }
@@ -96,7 +104,7 @@ fn check(_: &Subject, group: &PodGroup, out: &mut Drafts) {
             };
             out.error(group.refused(cause), help)
                 .at(site.child("type"))
-                .given(site.child("localhostProfile"));
+                .rests_on(site.child("localhostProfile"));
         }
     }
 }

@@ -8,8 +8,16 @@ pub const RULE: Rule = Rule {
         is bytes. A capital `M` is a million, so `500M` CPUs fit no node. The API server accepts \
         them all.",
     example: Example::of(
-        "worker:\n  resources:\n    requests: {memory: 512m}\n",
-        "worker:\n  resources:\n    requests: {memory: 512Mi}\n",
+        "
+worker:
+  resources:
+    requests: {memory: 512m}
+",
+        "
+worker:
+  resources:
+    requests: {memory: 512Mi}
+",
     ),
     check: Check::Pods(check),
 };

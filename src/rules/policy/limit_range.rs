@@ -9,10 +9,26 @@ pub const RULE: Rule = Rule {
     reason: "The bounds hold for the containers that the operator adds, too. `wait-gcs-ready` asks \
         for 200m and 256Mi and cannot be resized, so a higher minimum refuses every worker.",
     example: Example::of(
-        "worker:\n  resources:\n    limits: {cpu: 8}\n",
-        "worker:\n  resources:\n    limits: {cpu: 4}\n",
+        "
+worker:
+  resources:
+    limits: {cpu: 8}
+",
+        "
+worker:
+  resources:
+    limits: {cpu: 4}
+",
     )
-    .under_policy("kind: LimitRange\nmetadata: {name: bounds}\nspec:\n  limits:\n    - {type: Container, max: {cpu: 4}}\n"),
+    .under_policy(
+        "
+kind: LimitRange
+metadata: {name: bounds}
+spec:
+  limits:
+    - {type: Container, max: {cpu: 4}}
+",
+    ),
     check: Check::Pods(check),
 };
 
@@ -56,7 +72,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 .at(from.deciding_site(side, resource))
                 .at(from.resources_site())
                 .at(&from.cause);
-            draft.given(from.resources_site());
+            draft.rests_on(from.resources_site());
         }
     }
 }

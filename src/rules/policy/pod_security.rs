@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::kube::pod_security::{Place, Violation};
+use crate::kube::pod_security::{PodPart, Violation};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -11,8 +11,24 @@ pub const RULE: Rule = Rule {
         head needs `autoscalerOptions.securityContext` too. A RayJob's default submitter gets none, \
         so `restricted` needs a `submitterPodTemplate`. Only the label \
         `pod-security.kubernetes.io/enforce` and its version are read.",
-    example: Example::of("worker:\n  securityContext: {privileged: true}\n", "worker:\n  securityContext: {privileged: false}\n")
-        .under_policy("kind: Namespace\nmetadata:\n  name: default\n  labels: {pod-security.kubernetes.io/enforce: baseline}\n"),
+    example: Example::of(
+        "
+worker:
+  securityContext: {privileged: true}
+",
+        "
+worker:
+  securityContext: {privileged: false}
+",
+    )
+    .under_policy(
+        "
+kind: Namespace
+metadata:
+  name: default
+  labels: {pod-security.kubernetes.io/enforce: baseline}
+",
+    ),
     check: Check::Pods(check),
 };
 
@@ -59,7 +75,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
     }
 }
 
-fn offender(group: &PodGroup, place: Place) -> Option<Offender> {
+fn offender(group: &PodGroup, place: PodPart) -> Option<Offender> {
     let of_pod = |site: Site, name: String| Offender {
         cause: site.clone(),
         site,
@@ -68,7 +84,7 @@ fn offender(group: &PodGroup, place: Place) -> Option<Offender> {
         violations: Vec::new(),
     };
     Some(match place {
-        Place::ContainerSecurity(index) => {
+        PodPart::ContainerSecurity(index) => {
             let (container, from) =
                 group.container(index).filter(|(_, from)| !group.repeats_head(from))?;
             let way_out = from.security.is_none().then_some(match from.role {
@@ -81,22 +97,22 @@ fn offender(group: &PodGroup, place: Place) -> Option<Offender> {
                 ..of_pod(from.security_site().clone(), container.name.clone())
             }
         }
-        Place::Container(index) => {
+        PodPart::Container(index) => {
             let (container, from) = group.container(index)?;
             Offender {
                 cause: from.cause.clone(),
                 ..of_pod(from.site.clone(), container.name.clone())
             }
         }
-        Place::Spec => of_pod(group.spec.clone(), "sharing a namespace with the node".into()),
-        Place::PodSecurity => {
+        PodPart::Spec => of_pod(group.spec.clone(), "sharing a namespace with the node".into()),
+        PodPart::PodSecurity => {
             let site = group.spec.child("securityContext");
             of_pod(site.clone(), format!("its {}", site.nearest_key().name()))
         }
-        Place::Volume(index) => of_pod(
+        PodPart::Volume(index) => of_pod(
             group.spec.child("volumes").item(index),
             format!("volume {}", group.pod.volumes.get(index)?.name()),
         ),
-        Place::Annotations => of_pod(group.metadata.clone(), "an annotation".into()),
+        PodPart::Annotations => of_pod(group.metadata.clone(), "an annotation".into()),
     })
 }

@@ -10,11 +10,27 @@ pub const RULE: Rule = Rule {
     reason: "An object that names another namespace does not apply, and neither does any kind but \
         ResourceQuota, LimitRange and Namespace. A check that passed would then prove nothing.",
     example: Example::of(
-        "kind: ResourceQuota\nmetadata: {name: team, namespace: search}\nspec:\n  hard: {pods: 10}\n",
-        "kind: ResourceQuota\nmetadata: {name: team, namespace: ml}\nspec:\n  hard: {pods: 10}\n",
+        "
+kind: ResourceQuota
+metadata: {name: team, namespace: search}
+spec:
+  hard: {pods: 10}
+",
+        "
+kind: ResourceQuota
+metadata: {name: team, namespace: ml}
+spec:
+  hard: {pods: 10}
+",
     )
     .in_file("policy.yaml", "check values.yaml -n ml --policy policy.yaml")
-    .beside("values.yaml", "worker:\n  replicas: 2\n"),
+    .beside(
+        "values.yaml",
+        "
+worker:
+  replicas: 2
+",
+    ),
     check: Check::Release(check),
 };
 

@@ -1,7 +1,6 @@
-use crate::kube::{Claim, Quantity};
-use crate::pods::{Counts, Demand, Kind};
+use crate::kube::{Amounts, Quantity, VolumeClaim};
+use crate::pods::{Counts, Demand, PodKind};
 use crate::rules::draft::Draft;
-use crate::rules::ledger::Crowd;
 use crate::rules::prelude::*;
 use crate::yaml::Node;
 
@@ -13,10 +12,25 @@ pub const RULE: Rule = Rule {
         note. `status.used` may already hold this release's own Pods, so adding it can raise only a \
         warning. Releases that fit alone and not together get a warning. Two that make an object of the same \
         name are alternatives, and count once.",
-    example: Example::of("worker:\n  replicas: 5\n", "worker:\n  replicas: 3\n  maxReplicas: 3\n")
-        .under_policy(
-            "kind: ResourceQuota\nmetadata: {name: team}\nspec:\n  hard: {requests.cpu: 4}\n",
-        ),
+    example: Example::of(
+        "
+worker:
+  replicas: 5
+",
+        "
+worker:
+  replicas: 3
+  maxReplicas: 3
+",
+    )
+    .under_policy(
+        "
+kind: ResourceQuota
+metadata: {name: team}
+spec:
+  hard: {requests.cpu: 4}
+",
+    ),
     check: Check::Any(check),
 };
 
@@ -68,6 +82,14 @@ fn check(subject: &Subject, out: &mut Drafts) {
             );
         }
     }
+}
+
+/// A quota that its releases overrun together.
+pub struct Crowd<'a> {
+    pub quota: &'a str,
+    pub releases: Vec<&'a str>,
+    /// The totals of the entries that are over.
+    pub overruns: Amounts,
 }
 
 /// For a quota that has room for each of its releases, and not for all of them.
@@ -138,7 +160,7 @@ fn ceiling(
     );
     blame(
         draft,
-        sites.into_iter().chain(ranked.iter().flat_map(|group| resources(group))).collect(),
+        sites.into_iter().chain(ranked.iter().filter_map(|group| resources(group))).collect(),
     );
 }
 
@@ -173,12 +195,12 @@ fn at_desired(subject: &Subject, groups: &[&PodGroup], demand: &Demand) -> Vec<S
         let [replicas, floor] = ["replicas", "minReplicas"].map(|name| group.site.child(name));
         let number = |site: &Site| site.in_document().and_then(Node::as_int);
         let deciding = if number(&floor) > number(&replicas) { floor } else { replicas };
-        matches!(group.kind, Kind::Worker | Kind::Operator).then_some(deciding)
+        matches!(group.kind, PodKind::Worker | PodKind::Operator).then_some(deciding)
     };
     let ranked = ranked(groups, demand, |counts| counts.desired);
     let size = |group: &PodGroup| {
         let is_storage =
-            Claim::of_pod(&group.pod).any(|claim| claim.charge(&demand.entry).is_some());
+            VolumeClaim::of_pod(&group.pod).any(|claim| claim.charge(&demand.entry).is_some());
         if is_storage { Some(group.spec.child("volumes")) } else { resources(group) }
     };
     let state = subject
@@ -198,6 +220,6 @@ fn resources(group: &PodGroup) -> Option<Site> {
 
 fn blame(draft: &mut Draft, sites: Vec<Site>) {
     for site in sites {
-        draft.at(&site).given(site);
+        draft.at(&site).rests_on(site);
     }
 }

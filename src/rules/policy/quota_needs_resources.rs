@@ -7,10 +7,25 @@ pub const RULE: Rule = Rule {
         amount, init containers included. The install succeeds, and no Pod appears. A LimitRange's \
         defaults count as stated. The `wait-gcs-ready` of operator 0.5.0 had no resources at all.",
     example: Example::of(
-        "worker:\n  initContainers:\n    - {name: fetch, image: fetch:1}\n",
-        "worker:\n  initContainers:\n    - {name: fetch, image: fetch:1, resources: {limits: {cpu: 100m}}}\n",
+        "
+worker:
+  initContainers:
+    - {name: fetch, image: fetch:1}
+",
+        "
+worker:
+  initContainers:
+    - {name: fetch, image: fetch:1, resources: {limits: {cpu: 100m}}}
+",
     )
-    .under_policy("kind: ResourceQuota\nmetadata: {name: team}\nspec:\n  hard: {limits.cpu: 20}\n"),
+    .under_policy(
+        "
+kind: ResourceQuota
+metadata: {name: team}
+spec:
+  hard: {limits.cpu: 20}
+",
+    ),
     check: Check::Pods(check),
 };
 
@@ -34,7 +49,7 @@ fn check(subject: &Subject, group: &PodGroup, out: &mut Drafts) {
                 .at(from.amount_site(side, resource))
                 .at(from.resources_site())
                 .at(&from.cause);
-            draft.given(from.resources_site());
+            draft.rests_on(from.resources_site());
         }
     }
 }

@@ -17,7 +17,11 @@ pub const RULE: Rule = Rule {
   deletionStrategy:
     onSuccess: {policy: DeleteCluster}
     onFailure: {policy: DeleteNone}",
-        concat!("\n  entrypoint: python main.py", head!("rayClusterSpec")),
+        concat!(
+            "
+  entrypoint: python main.py",
+            head!("rayClusterSpec")
+        ),
     ),
     check: Check::Job(check),
 };
@@ -42,7 +46,7 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
     let help = "write either deletionRules, or both onSuccess and onFailure";
     out.error(format!("the API server will refuse this job: {site} {cause}"), help)
         .at(&site)
-        .given(site);
+        .rests_on(site);
 }
 
 fn by_outcome(
@@ -54,12 +58,12 @@ fn by_outcome(
 ) {
     for (outcome, holder) in [&strategy.on_success, &strategy.on_failure].into_iter().zip(sites) {
         let site = holder.child("policy");
-        match given(&outcome.policy) {
+        match non_empty(&outcome.policy) {
             None => {
                 let help = "add a policy, such as DeleteCluster or DeleteNone";
                 out.refusal(subject, format!("{holder} has no policy"), help)
                     .at(holder)
-                    .given(site);
+                    .rests_on(site);
             }
             Some("DeleteNone") if job.shutdown_after_job_finishes => {
                 let cause = "DeleteNone is set beside shutdownAfterJobFinishes";
@@ -93,7 +97,7 @@ fn by_rules(
                 format!("the API server will refuse this job: {condition} must name one status");
             out.error(message, "write either jobStatus or jobDeploymentStatus")
                 .at(&condition)
-                .given(condition);
+                .rests_on(condition);
         } else if site.is_partly_unknown() {
             continue;
         } else if let Some((_, first)) =

@@ -26,7 +26,7 @@ const ZONE_FIELD_SINCE: Version = Version(1, 7, 0);
 
 fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
     let Some(cron) = &workload.cron else { return };
-    if let Some(name) = given(&cron.time_zone).filter(|name| !zone::exists(name)) {
+    if let Some(name) = non_empty(&cron.time_zone).filter(|name| !zone::exists(name)) {
         let help = zone::meant(name).unwrap_or("an IANA name, such as Europe/Paris or UTC");
         out.refusal(subject, format!("there is no time zone \"{name}\""), format!("write {help}"))
             .at(cron.site.child("timeZone"));

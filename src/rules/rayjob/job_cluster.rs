@@ -28,14 +28,14 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
             let help = format!("add rayClusterSpec, or clusterSelector: {{{NAME}: NAME}}");
             out.refusal(subject, "it has no cluster to run on", help)
                 .at(&job.site)
-                .given(spec)
-                .given(selector);
+                .rests_on(spec)
+                .rests_on(selector);
         }
     } else if job.cluster_selector.get(NAME).is_none_or(String::is_empty) {
         let help = format!("write {NAME}: and the name of a RayCluster");
         out.refusal_from(subject, NAME_CHECKED_SINCE, "clusterSelector names no cluster", help)
             .at(&selector)
-            .given(selector);
+            .rests_on(selector);
     } else if spec.node().is_some() {
         let message = "no cluster will be made from rayClusterSpec, since clusterSelector wins";
         out.warning(message, "keep one of the two").at(spec);

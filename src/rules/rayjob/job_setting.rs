@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
     check: Check::Job(check),
 };
 
-struct Refusal {
+struct BadSetting {
     field: &'static str,
     holds: fn(&Job) -> bool,
     /// `None` where no operator with the field accepts it.
@@ -35,8 +35,8 @@ struct Refusal {
 
 const SHUTDOWN: &str = "shutdownAfterJobFinishes";
 
-const REFUSALS: [Refusal; 8] = [
-    Refusal {
+const REFUSALS: [BadSetting; 8] = [
+    BadSetting {
         field: "suspend",
         holds: |job| {
             job.suspend && !job.shutdown_after_job_finishes && job.cluster_selector.is_empty()
@@ -46,7 +46,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "it is suspended without shutdownAfterJobFinishes",
         help: "add shutdownAfterJobFinishes: true",
     },
-    Refusal {
+    BadSetting {
         field: "suspend",
         holds: |job| job.suspend && !job.cluster_selector.is_empty(),
         since: Some(Version(1, 1, 0)),
@@ -54,7 +54,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "a job on an existing cluster cannot be suspended",
         help: "remove suspend, or give the job a rayClusterSpec in place of clusterSelector",
     },
-    Refusal {
+    BadSetting {
         field: "ttlSecondsAfterFinished",
         holds: |job| job.ttl_seconds_after_finished < 0,
         since: Some(Version(1, 4, 0)),
@@ -62,7 +62,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "ttlSecondsAfterFinished is negative",
         help: "write 0 or more",
     },
-    Refusal {
+    BadSetting {
         field: "ttlSecondsAfterFinished",
         holds: |job| job.ttl_seconds_after_finished > 0 && !job.shutdown_after_job_finishes,
         since: Some(Version(1, 4, 0)),
@@ -70,7 +70,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "ttlSecondsAfterFinished is set without shutdownAfterJobFinishes",
         help: "add shutdownAfterJobFinishes: true, or remove the delay",
     },
-    Refusal {
+    BadSetting {
         field: "activeDeadlineSeconds",
         holds: |job| job.active_deadline_seconds.is_some_and(|seconds| seconds <= 0),
         since: None,
@@ -78,7 +78,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "activeDeadlineSeconds is not above 0",
         help: "write 1 or more; for no deadline, remove it",
     },
-    Refusal {
+    BadSetting {
         field: "backoffLimit",
         holds: |job| job.backoff_limit < 0,
         since: None,
@@ -86,7 +86,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "backoffLimit is negative",
         help: "write 0 or more",
     },
-    Refusal {
+    BadSetting {
         field: "backoffLimit",
         holds: |job| job.backoff_limit > 0 && job.mode() == Some(Mode::Interactive),
         since: Some(Version(1, 4, 0)),
@@ -94,7 +94,7 @@ const REFUSALS: [Refusal; 8] = [
         cause: "a job in InteractiveMode cannot be retried",
         help: "remove backoffLimit",
     },
-    Refusal {
+    BadSetting {
         field: "backoffLimit",
         holds: |job| job.backoff_limit > 0 && !job.cluster_selector.is_empty(),
         since: Some(Version(1, 6, 0)),
@@ -105,13 +105,13 @@ const REFUSALS: [Refusal; 8] = [
 ];
 
 fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
-    for Refusal { field, since, without, cause, help, .. } in
+    for BadSetting { field, since, without, cause, help, .. } in
         REFUSALS.iter().filter(|it| (it.holds)(job))
     {
         let draft = match since {
             Some(since) => out.refusal_from(subject, *since, cause, *help),
             None => out.refusal(subject, cause, *help),
         };
-        draft.at(job.site.child(field)).given(job.site.child(without.unwrap_or(field)));
+        draft.at(job.site.child(field)).rests_on(job.site.child(without.unwrap_or(field)));
     }
 }

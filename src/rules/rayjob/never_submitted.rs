@@ -36,10 +36,12 @@ const RAY_WITH_METADATA: Version = Version(2, 6, 0);
 
 fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
     let mut report = |site: Site, cause: String, help: String| {
-        out.error(format!("this job will never be submitted: {cause}"), help).at(&site).given(site);
+        out.error(format!("this job will never be submitted: {cause}"), help)
+            .at(&site)
+            .rests_on(site);
     };
     let (word, release) =
-        (given(&job.submission_mode).unwrap_or_default(), subject.operator.version);
+        (non_empty(&job.submission_mode).unwrap_or_default(), subject.operator.version);
     let site = || job.site.child("submissionMode");
     let Some(mode) = job.mode() else {
         let names = Mode::NAMES.map(|(name, _)| name);
@@ -76,7 +78,9 @@ fn submitter(template: &Template, report: &mut impl FnMut(Site, String, String))
             help,
         );
     }
-    if let policy @ ("Always" | "unset") = given(&template.pod.restart_policy).unwrap_or("unset") {
+    if let policy @ ("Always" | "unset") =
+        non_empty(&template.pod.restart_policy).unwrap_or("unset")
+    {
         let cause = format!("its submitter's restartPolicy is {policy}, which a Job refuses");
         report(template.spec.child("restartPolicy"), cause, "write restartPolicy: Never".into());
     }
@@ -84,7 +88,7 @@ fn submitter(template: &Template, report: &mut impl FnMut(Site, String, String))
 
 fn metadata(subject: &Subject, job: &Job, report: &mut impl FnMut(Site, String, String)) {
     if let Some(cluster) = subject.workload.as_ref().and_then(|workload| workload.cluster.as_ref())
-        && let Some(text) = given(&cluster.ray_version).filter(|_| !job.metadata.is_empty())
+        && let Some(text) = non_empty(&cluster.ray_version).filter(|_| !job.metadata.is_empty())
         && ray_version::released(text).is_none_or(|version| version < RAY_WITH_METADATA)
     {
         let field = job.site.child("metadata");
@@ -107,7 +111,7 @@ fn resources(job: &Job, mode: Mode, out: &mut Drafts) {
         Mode::K8sJob | Mode::Sidecar => Severity::Warning,
         Mode::Interactive => return,
     };
-    if given(&job.entrypoint_resources)
+    if non_empty(&job.entrypoint_resources)
         .is_some_and(|text| serde_json::from_str::<Amounts>(text).is_err())
     {
         let message =

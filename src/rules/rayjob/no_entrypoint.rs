@@ -7,7 +7,13 @@ pub const RULE: Rule = Rule {
     summary: "A RayJob has no program to run",
     reason: "The operator does not notice, and starts the cluster. An entrypoint is needless only \
         in InteractiveMode, or where the submitter has a command of its own.",
-    example: manifest!("RayJob", "", "\n  entrypoint: python main.py", head!("rayClusterSpec")),
+    example: manifest!(
+        "RayJob",
+        "",
+        "
+  entrypoint: python main.py",
+        head!("rayClusterSpec")
+    ),
     check: Check::Job(check),
 };
 
@@ -19,14 +25,14 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
         Some(Mode::Interactive) | None => false,
     };
     let site = job.site.child("entrypoint");
-    let is_missing = job.site.node().is_some() && given(&job.entrypoint).is_none();
+    let is_missing = job.site.node().is_some() && non_empty(&job.entrypoint).is_none();
     if is_needed && is_missing && !is_asked_for(subject, &site) {
         out.warning(
             "this job has no entrypoint, so Ray will have nothing to run",
             format!("set {site} to a command"),
         )
         .at(&site)
-        .given(site)
-        .given(job.site.child("submitterPodTemplate"));
+        .rests_on(site)
+        .rests_on(job.site.child("submitterPodTemplate"));
     }
 }

@@ -43,7 +43,7 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
     }
     if let Some(cluster) = subject.workload.as_ref().and_then(Workload::own_cluster)
         && let Some(policy) =
-            given(&cluster.head.template.pod.restart_policy).filter(|&it| it != "Never")
+            non_empty(&cluster.head.template.pod.restart_policy).filter(|&it| it != "Never")
     {
         let cause = format!("the head's restartPolicy is {policy} in SidecarMode");
         out.refusal(subject, cause, "write Never, or remove it").at(cluster

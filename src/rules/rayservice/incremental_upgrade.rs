@@ -36,18 +36,18 @@ const GATE: &str = "RayServiceIncrementalUpgrade";
 /// The gate is on by default from here, too.
 const STEP_CHECKED_SINCE: Version = Version(1, 7, 0);
 
-fn check(subject: &Subject, service: &Service, out: &mut Drafts) {
+fn check(subject: &Subject, service: &RayService, out: &mut Drafts) {
     let (strategy, operator) = (&service.upgrade_strategy, &subject.operator);
-    if strategy.r#type.as_deref() != Some(Service::INCREMENTAL)
+    if strategy.r#type.as_deref() != Some(RayService::INCREMENTAL)
         || operator.gate(GATE) == Gate::Off
-        || operator.version < Service::INCREMENTAL_SINCE
+        || operator.version < RayService::INCREMENTAL_SINCE
     {
         return;
     }
     let is_switched_on = operator.gate(GATE) == Gate::On && operator.version < STEP_CHECKED_SINCE;
     let since = if is_switched_on { operator.version } else { STEP_CHECKED_SINCE };
     let mut refuse = |site: Site, cause: &str, help: String| {
-        out.refusal_from(subject, since, cause, help).at(&site).given(site);
+        out.refusal_from(subject, since, cause, help).at(&site).rests_on(site);
     };
     let cluster = subject.workload.as_ref().and_then(Workload::own_cluster);
     if let Some(cluster) = cluster.filter(|cluster| !cluster.is_autoscaled()) {

@@ -34,12 +34,12 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
         return;
     }
     let type_site = site.join("spec.type");
-    let r#type = given(&own.spec.r#type).or(given(&cluster.head.service_type));
+    let r#type = non_empty(&own.spec.r#type).or(non_empty(&cluster.head.service_type));
     let mut refuse = |at: &Site, premise: &Site, cause: String, help: &str| {
         out.error(format!("the Serve Service will be refused: {cause}"), help)
             .at(at)
-            .given(premise)
-            .given(cluster.head.site.child("serviceType"));
+            .rests_on(premise)
+            .rests_on(cluster.head.site.child("serviceType"));
     };
     let r#type = (r#type.unwrap_or("ClusterIP"), &type_site);
     invalid_service::settings((own, &site), r#type, &mut refuse);
@@ -48,7 +48,7 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
 
 fn dropped_ports(own: &kube::Service, site: &Site, cluster: &Cluster, out: &mut Drafts) {
     let listed = cluster.head.ray().map_or(&[][..], |ray| &ray.ports);
-    let names = listed.iter().filter_map(|port| given(&port.name));
+    let names = listed.iter().filter_map(|port| non_empty(&port.name));
     let default = listed.is_empty().then_some("serve");
     let kept: Vec<_> = names.filter(|name| is_serve_port(name)).chain(default).collect();
     for (index, port) in own.spec.ports.iter().enumerate() {
@@ -63,7 +63,7 @@ fn dropped_ports(own: &kube::Service, site: &Site, cluster: &Cluster, out: &mut 
         );
         out.warning(message, format!("name it {}, or remove it", one_of(&kept)))
             .at(&at)
-            .given(at)
-            .given(cluster.head.ray_site().child("ports"));
+            .rests_on(at)
+            .rests_on(cluster.head.ray_site().child("ports"));
     }
 }

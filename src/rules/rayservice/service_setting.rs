@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 const TYPES: [(&str, Version); 3] = [
     ("NewCluster", Version(1, 3, 0)),
-    (Service::INCREMENTAL, Service::INCREMENTAL_SINCE),
+    (RayService::INCREMENTAL, RayService::INCREMENTAL_SINCE),
     ("None", Version(1, 3, 0)),
 ];
 const NAME_CHECKED_SINCE: Version = Version(1, 3, 0);
@@ -43,7 +43,7 @@ fn check(subject: &Subject, workload: &Workload, out: &mut Drafts) {
             .at(service.site.join("upgradeStrategy.type"));
     }
     if let Some(cluster) = &workload.cluster
-        && given(&cluster.head.head_service.metadata.name).is_some()
+        && non_empty(&cluster.head.head_service.metadata.name).is_some()
     {
         let help = format!("remove it; clients reach the head at {}-head-svc", workload.name);
         out.refusal_from(subject, NAME_CHECKED_SINCE, "its headService has a name", help)

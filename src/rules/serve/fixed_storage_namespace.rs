@@ -7,7 +7,8 @@ pub const RULE: Rule = Rule {
         namespace, the new cluster of an upgrade loads the old one's state and looks ready before \
         it serves anything, so the operator switches traffic too early.",
     example: super::example(
-        r#"apiVersion: ray.io/v1
+        "
+apiVersion: ray.io/v1
 kind: RayService
 metadata: {name: demo}
 spec:
@@ -19,8 +20,9 @@ spec:
       template:
         spec:
           containers: [{name: ray, image: rayproject/ray:2.52.0}]
-"#,
-        r#"apiVersion: ray.io/v1
+",
+        "
+apiVersion: ray.io/v1
 kind: RayService
 metadata: {name: demo}
 spec:
@@ -31,7 +33,7 @@ spec:
       template:
         spec:
           containers: [{name: ray, image: rayproject/ray:2.52.0}]
-"#,
+",
     ),
     check: Check::Cluster(check),
 };

@@ -1,4 +1,4 @@
-use crate::ray::serve::Config;
+use crate::ray::serve::ServeConfig;
 use crate::rules::embedded::capacity;
 use crate::rules::prelude::*;
 
@@ -34,7 +34,7 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, out: &mut Drafts) {
     let Some(text) = super::config(subject) else { return };
     let Some(capacity) = capacity(subject) else { return };
-    for deployment in Config(&text.node).deployments() {
+    for deployment in ServeConfig(&text.node).deployments() {
         if let Some((demand, node)) =
             deployment.demands().into_iter().find(|(demand, _)| !capacity.has_pod_for(demand))
         {

@@ -1,5 +1,5 @@
 use crate::grammar::ray_version;
-use crate::ray::serve::Config;
+use crate::ray::serve::ServeConfig;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -34,7 +34,7 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(text) = super::config(subject) else { return };
-    let (config, of_image) = (Config(&text.node), cluster.head.ray_version());
+    let (config, of_image) = (ServeConfig(&text.node), cluster.head.ray_version());
     let mut faults = config.faults(of_image);
     // rayVersion proves nothing, but it is reason enough not to doubt a key of that release.
     let stated = cluster.ray_version.as_deref().and_then(ray_version::generic);

@@ -1,4 +1,4 @@
-use crate::ray::serve::{Config, DEFAULT_PORT};
+use crate::ray::serve::{DEFAULT_PORT, ServeConfig};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -28,7 +28,7 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(text) = super::config(subject) else { return };
-    let config = Config(&text.node);
+    let config = ServeConfig(&text.node);
     let Some((listens, written)) = config.port() else { return };
     let workers = super::workers_without_proxy::probed(subject, cluster)
         .filter(|_| config.no_worker_proxies().is_none());

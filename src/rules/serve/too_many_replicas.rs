@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
-use crate::ray::Demand;
-use crate::ray::serve::{Config, Count, Deployment};
+use crate::ray::RayDemand;
+use crate::ray::serve::{Count, Deployment, ServeConfig};
 use crate::rules::embedded::{Embedded, capacity};
 use crate::rules::prelude::*;
 use crate::workload::Capacity;
@@ -39,7 +39,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
-    let Some(text) = super::config(subject).filter(|text| !Config(&text.node).is_scaled_down())
+    let Some(text) =
+        super::config(subject).filter(|text| !ServeConfig(&text.node).is_scaled_down())
     else {
         return;
     };
@@ -47,7 +48,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let count = if cluster.is_autoscaled() { "maxReplicas" } else { "replicas" };
     let help = format!("ask for fewer or smaller replicas, or raise a group's {count}");
     let mut fitting = Vec::new();
-    for deployment in Config(&text.node).deployments() {
+    for deployment in ServeConfig(&text.node).deployments() {
         let Some(room) = room(&deployment, &capacity) else { continue };
         let holds = format!("the cluster holds {room} at its ceiling");
         let is_over = |count: &Count| count.replicas > room;
@@ -68,7 +69,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
             );
             text.mark(out.note(message, &help), &ceiling.node.origin);
         }
-        let each: Demand = deployment.demands().into_iter().map(|(demand, _)| demand).sum();
+        let each: RayDemand = deployment.demands().into_iter().map(|(demand, _)| demand).sum();
         fitting.extend(deployment.floor().map(|floor| (each.times(floor.replicas), floor)));
     }
     together(&fitting, &text, &capacity, &help, out);
@@ -77,25 +78,25 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
 /// How many replicas the cluster holds with nothing else in it. `None` where one fits no Pod, which
 /// another rule reports.
 fn room(deployment: &Deployment, capacity: &Capacity) -> Option<u64> {
-    let mut parts: BTreeMap<Demand, u64> = BTreeMap::new();
+    let mut parts: BTreeMap<RayDemand, u64> = BTreeMap::new();
     for (demand, _) in deployment.demands() {
         *parts.entry(demand).or_default() += 1;
     }
     let per_pod = deployment.most_per_pod();
     let by_size = parts.iter().map(|(part, alike)| capacity.holds(part, per_pod) / alike);
-    let by_pods = per_pod.map(|_| capacity.holds(&Demand::default(), per_pod));
+    let by_pods = per_pod.map(|_| capacity.holds(&RayDemand::default(), per_pod));
     by_size.chain(by_pods).min().filter(|_| parts.keys().all(|part| capacity.has_pod_for(part)))
 }
 
 /// Deployments that each fit alone may not fit side by side.
 fn together(
-    floors: &[(Demand, Count)],
+    floors: &[(RayDemand, Count)],
     text: &Embedded,
     capacity: &Capacity,
     help: &str,
     out: &mut Drafts,
 ) {
-    let total: Demand = floors.iter().map(|(demand, _)| demand.clone()).sum();
+    let total: RayDemand = floors.iter().map(|(demand, _)| demand.clone()).sum();
     let pooled = capacity.pooled(&total);
     let Some(short) = total.parts().find(|part| pooled.holds(part) == Some(0)) else { return };
     if let Some((_, last)) = floors.iter().rfind(|(demand, _)| demand.overlaps(&short)) {

@@ -9,7 +9,8 @@ pub const RULE: Rule = Rule {
         that one serves. If the quota has no room for both, the upgrade stalls, and later edits to \
         `serveConfigV2` may reach neither cluster.",
     example: super::example(
-        r#"apiVersion: ray.io/v1
+        "
+apiVersion: ray.io/v1
 kind: RayService
 metadata: {name: demo}
 spec:
@@ -21,8 +22,9 @@ spec:
             - name: ray
               image: rayproject/ray:2.52.0
               resources: {limits: {cpu: 4, memory: 8Gi}}
-"#,
-        r#"apiVersion: ray.io/v1
+",
+        "
+apiVersion: ray.io/v1
 kind: RayService
 metadata: {name: demo}
 spec:
@@ -34,11 +36,16 @@ spec:
             - name: ray
               image: rayproject/ray:2.52.0
               resources: {limits: {cpu: 3, memory: 8Gi}}
-"#,
+",
     )
     .beside(
         "policy.yaml",
-        "kind: ResourceQuota\nmetadata: {name: team}\nspec:\n  hard: {requests.cpu: 6}\n",
+        "
+kind: ResourceQuota
+metadata: {name: team}
+spec:
+  hard: {requests.cpu: 6}
+",
     )
     .run("check rayservice.yaml --policy policy.yaml"),
     check: Check::Cluster(check),
@@ -61,7 +68,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         let help = match upgrade {
             Upgrade::NewCluster => format!(
                 "raise the quota, or upgrade in steps with the type {}",
-                Service::INCREMENTAL
+                RayService::INCREMENTAL
             ),
             Upgrade::Incremental { .. } => "raise the quota, or lower maxSurgePercent".into(),
         };
@@ -72,7 +79,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
         );
         let draft = out.warning(message, help).at(strategy).at(&cluster.site);
         for group in &subject.prediction.groups {
-            draft.given(group.site.child("replicas"));
+            draft.rests_on(group.site.child("replicas"));
         }
     }
 }

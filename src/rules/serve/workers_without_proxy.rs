@@ -1,4 +1,4 @@
-use crate::ray::serve::Config;
+use crate::ray::serve::ServeConfig;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -28,7 +28,7 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(text) = super::config(subject) else { return };
-    let Some(location) = Config(&text.node).no_worker_proxies() else { return };
+    let Some(location) = ServeConfig(&text.node).no_worker_proxies() else { return };
     let probed: Vec<_> = probed(subject, cluster).map(Group::subject).collect();
     if !probed.is_empty() {
         let message = format!(

@@ -1,4 +1,4 @@
-use crate::ray::shell::{self, Command};
+use crate::ray::shell::{self, ShellCommand};
 use crate::ray::start::Start;
 use crate::rules::prelude::*;
 use crate::workload::{START_VARIABLE, Starter};
@@ -10,14 +10,16 @@ pub const RULE: Rule = Rule {
         start` returns at once, so the container ends with the command's last step and takes Ray \
         with it.",
     example: Example::of(
-        r#"head:
+        "
+head:
   command: [bash, -c]
   args: [ray start --head && python warm_up.py]
-"#,
-        r#"head:
+",
+        "
+head:
   command: [bash, -c]
   args: [ray start --head && python warm_up.py && sleep infinity]
-"#,
+",
     ),
     check: Check::Cluster(check),
 };
@@ -39,7 +41,7 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
     {
         let script = launch.group().script().unwrap_or_default();
         let commands = shell::commands(&script).unwrap_or_default();
-        let starts_ray = |command: &&Command| {
+        let starts_ray = |command: &&ShellCommand| {
             command.text.contains(START_VARIABLE) || Start::of_words(&command.words()).is_some()
         };
         let mut from_start = commands.iter().skip_while(|command| !starts_ray(command));
@@ -61,7 +63,7 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
 }
 
 /// Whether a step is meant to go on for good. `has_jobs` is whether any runs in the background.
-fn holds_the_container(command: &Command, has_jobs: bool) -> bool {
+fn holds_the_container(command: &ShellCommand, has_jobs: bool) -> bool {
     let words = command.words();
     let words: Vec<_> = words.iter().filter_map(|word| word.rsplit('/').next()).collect();
     let is_long =

@@ -10,8 +10,14 @@ pub const RULE: Rule = Rule {
         `ray.io/overwrite-container-cmd`; `rayStartParams` then apply only through \
         `$KUBERAY_GEN_RAY_START_CMD`.",
     example: Example::of(
-        "head:\n  command: [sh, -c, pip install tqdm]\n",
-        "head:\n  command: [pip install tqdm]\n",
+        "
+head:
+  command: [sh, -c, pip install tqdm]
+",
+        "
+head:
+  command: [pip install tqdm]
+",
     ),
     check: Check::Cluster(check),
 };

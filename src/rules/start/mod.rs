@@ -13,6 +13,9 @@ mod too_little_memory;
 
 use super::Rule;
 
+/// The options that restate the container's resources. `start-param-mismatch` judges their values.
+const AMOUNTS: [&str; 4] = ["num-gpus", "num-cpus", "memory", "object-store-memory"];
+
 pub const RULES: &[&Rule] = &[
     &start_param_syntax::RULE,
     &start_param_mismatch::RULE,

@@ -9,8 +9,16 @@ pub const RULE: Rule = Rule {
         twice. That includes the defaults, and the range 10002 to 19999 that it keeps for worker \
         processes.",
     example: Example::of(
-        "worker:\n  rayStartParams:\n    object-manager-port: \"12345\"\n",
-        "worker:\n  rayStartParams:\n    object-manager-port: \"8076\"\n",
+        r#"
+worker:
+  rayStartParams:
+    object-manager-port: "12345"
+"#,
+        r#"
+worker:
+  rayStartParams:
+    object-manager-port: "8076"
+"#,
     ),
     check: Check::Cluster(check),
 };

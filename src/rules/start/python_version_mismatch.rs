@@ -9,8 +9,15 @@ pub const RULE: Rule = Rule {
         from a tag's suffix, such as `-py311`. Without one, Ray's own images have the oldest Python \
         that their release supports.",
     example: Example::of(
-        "worker:\n  image: {repository: rayproject/ray, tag: 2.52.0-py311-gpu}\n",
-        "image: {tag: 2.52.0-py311}\nworker:\n  image: {repository: rayproject/ray, tag: 2.52.0-py311-gpu}\n",
+        "
+worker:
+  image: {repository: rayproject/ray, tag: 2.52.0-py311-gpu}
+",
+        "
+image: {tag: 2.52.0-py311}
+worker:
+  image: {repository: rayproject/ray, tag: 2.52.0-py311-gpu}
+",
     ),
     check: Check::Cluster(check),
 };

@@ -10,8 +10,14 @@ pub const RULE: Rule = Rule {
         the probes, so one from 2.53.0 on an older image keeps the Pods from getting ready. \
         Versions are inferred from the tags of Ray's own images.",
     example: Example::of(
-        "worker:\n  image: {repository: rayproject/ray, tag: 2.46.0-gpu}\n",
-        "worker:\n  image: {repository: rayproject/ray, tag: 2.52.0-gpu}\n",
+        "
+worker:
+  image: {repository: rayproject/ray, tag: 2.46.0-gpu}
+",
+        "
+worker:
+  image: {repository: rayproject/ray, tag: 2.52.0-gpu}
+",
     ),
     check: Check::Cluster(check),
 };
@@ -64,7 +70,7 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     {
         let site = cluster.site.child("rayVersion");
         let message = format!("{site} is {stated}, and the head's image has Ray {expected}");
-        out.warning(message, format!("write {expected}")).at(site).given(head_tag);
+        out.warning(message, format!("write {expected}")).at(site).rests_on(head_tag);
     }
 }
 

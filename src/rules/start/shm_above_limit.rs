@@ -7,20 +7,22 @@ pub const RULE: Rule = Rule {
     reason: "What is written to a memory-backed volume counts against the container's memory limit. \
         A larger `sizeLimit` adds no room: the container is killed before the volume is full.",
     example: Example::of(
-        r#"worker:
+        "
+worker:
   volumes:
     - {name: shm, emptyDir: {medium: Memory, sizeLimit: 8Gi}}
   volumeMounts:
     - {name: shm, mountPath: /dev/shm}
-"#,
-        r#"worker:
+",
+        "
+worker:
   resources:
     limits: {memory: 24Gi}
   volumes:
     - {name: shm, emptyDir: {medium: Memory, sizeLimit: 8Gi}}
   volumeMounts:
     - {name: shm, mountPath: /dev/shm}
-"#,
+",
     ),
     check: Check::Cluster(check),
 };
@@ -40,7 +42,7 @@ fn check(_: &Subject, cluster: &Cluster, out: &mut Drafts) {
                 format!("raise {limit_site} above {size}, or lower this to {limit}"),
             )
             .at(site)
-            .given(limit_site);
+            .rests_on(limit_site);
         }
     }
 }

@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
     reason: "The operator takes the first container of a template for Ray's, whatever its name, and \
         runs `ray start` in it. Which container was meant is inferred from the names and images.",
     example: Example::of(
-        r#"apiVersion: ray.io/v1
+        "
+apiVersion: ray.io/v1
 kind: RayCluster
 metadata: {name: demo}
 spec:
@@ -20,8 +21,9 @@ spec:
         containers:
           - {name: logs, image: fluent/fluent-bit:3.2.2}
           - {name: ray-head, image: rayproject/ray:2.52.0}
-"#,
-        r#"apiVersion: ray.io/v1
+",
+        "
+apiVersion: ray.io/v1
 kind: RayCluster
 metadata: {name: demo}
 spec:
@@ -31,7 +33,7 @@ spec:
         containers:
           - {name: ray-head, image: rayproject/ray:2.52.0}
           - {name: logs, image: fluent/fluent-bit:3.2.2}
-"#,
+",
     )
     .in_file("raycluster.yaml", "check raycluster.yaml"),
     check: Check::Cluster(check),

@@ -1,3 +1,4 @@
+use super::AMOUNTS;
 use crate::kube::{Container, Quantity, Side};
 use crate::pods::{DEFAULT_PORTS, HeadService};
 use crate::rules::prelude::*;
@@ -12,14 +13,18 @@ pub const RULE: Rule = Rule {
         moved on both sides: the parameter says where Ray listens, and the container's `ports` say \
         where the head's Service and Prometheus look for it.",
     example: Example::of(
-        "worker:\n  rayStartParams: {num-gpus: 1}\n",
-        "worker:\n  resources:\n    limits: {nvidia.com/gpu: 1}\n",
+        "
+worker:
+  rayStartParams: {num-gpus: 1}
+",
+        "
+worker:
+  resources:
+    limits: {nvidia.com/gpu: 1}
+",
     ),
     check: Check::Cluster(check),
 };
-
-/// The options that restate the container's resources. Their values are this rule's to judge.
-pub(super) const AMOUNTS: [&str; 4] = ["num-gpus", "num-cpus", "memory", "object-store-memory"];
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for launch in cluster.launches() {
@@ -64,7 +69,7 @@ fn resources(launch: &Launch, ray: &Container, out: &mut Drafts) {
             let message =
                 format!("{} is {told}, and the container has {has}", named(launch, option));
             let help = format!("raise the limit in {limits}, or remove the parameter");
-            out.warning(message, help).at(launch.site(option)).given(limits);
+            out.warning(message, help).at(launch.site(option)).rests_on(limits);
         }
     }
 }
@@ -110,7 +115,7 @@ fn port(launch: &Launch, listener: Listener, service: Option<&HeadService>, out:
             format!("list {entry} in {ports}"),
         ),
     };
-    draft.at(launch.site(option)).given(ports);
+    draft.at(launch.site(option)).rests_on(ports);
 }
 
 fn named(launch: &Launch, option: &str) -> String {

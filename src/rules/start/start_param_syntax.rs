@@ -1,5 +1,5 @@
-use super::start_param_mismatch::AMOUNTS;
-use crate::ray::{Fault, Outcome, start};
+use super::AMOUNTS;
+use crate::ray::{Complaint, Outcome, start};
 use crate::rules::prelude::*;
 use crate::workload::{Launch, Starter};
 use crate::yaml::emit;
@@ -13,12 +13,14 @@ pub const RULE: Rule = Rule {
         need quotes of their own. From 1.5.0 the operator refuses `labels` outright. A flag that is \
         like none that raychart knows is a note, since a newer Ray may have it.",
     example: Example::of(
-        r#"worker:
+        r#"
+worker:
   rayStartParams:
     num-cpu: "1"
     resources: '{"licence": 2}'
 "#,
-        r#"worker:
+        r#"
+worker:
   rayStartParams:
     num-cpus: "1"
     resources: '"{\"licence\": 2}"'
@@ -67,8 +69,8 @@ fn options(launch: &Launch, out: &mut Drafts) {
     }
 }
 
-pub(super) fn report(launch: &Launch, fault: &Fault<&str>, out: &mut Drafts) {
-    let Fault { place, outcome, cause, help } = fault;
+pub(super) fn report(launch: &Launch, fault: &Complaint<&str>, out: &mut Drafts) {
+    let Complaint { place, outcome, cause, help } = fault;
     let draft = match outcome {
         Outcome::Unfamiliar => out.note(format!("ray start may exit: {cause}"), help),
         _ => out.warning(format!("ray start will exit: {cause}"), help),

@@ -9,8 +9,18 @@ pub const RULE: Rule = Rule {
         exits if that is under 75Mi. The lines are a judgement: 1G for the head and 320Mi for a \
         worker.",
     example: Example::of(
-        "head:\n  resources:\n    limits: {memory: 512Mi}\n    requests: {memory: 512Mi}\n",
-        "head:\n  resources:\n    limits: {memory: 4Gi}\n    requests: {memory: 4Gi}\n",
+        "
+head:
+  resources:
+    limits: {memory: 512Mi}
+    requests: {memory: 512Mi}
+",
+        "
+head:
+  resources:
+    limits: {memory: 4Gi}
+    requests: {memory: 4Gi}
+",
     ),
     check: Check::Cluster(check),
 };

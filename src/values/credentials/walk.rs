@@ -12,7 +12,7 @@ use crate::yaml::{self, Node, Type};
 /// which can hold JSON.
 const DEEPEST_EMBEDDING: usize = 3;
 
-type Found<'f, 'a> = &'f mut dyn FnMut(&'a Node, Vec<Range<usize>>);
+type FoundSecret<'f, 'a> = &'f mut dyn FnMut(&'a Node, Vec<Range<usize>>);
 
 /// Calls `found` with each scalar that holds a credential, and the parts of its text that do.
 pub fn find<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, Vec<Range<usize>>)) {
@@ -20,7 +20,7 @@ pub fn find<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, Vec<Range<usize
 }
 
 struct Walk<'f, 'a> {
-    found: Found<'f, 'a>,
+    found: FoundSecret<'f, 'a>,
     /// Aliases share a collection, which is searched once however often it is used.
     seen: HashSet<(*const Node, bool)>,
     embeddings: usize,
