@@ -31,11 +31,17 @@ pub fn outline(text: &str) -> Node {
     Node::of_json(&Value::Object(top))
 }
 
-/// The colon may be what is missing. A key with nothing after it holds a map.
+/// The colon may be what is missing. A key with nothing after it, or a brace, holds a map.
 fn key_line(words: &str) -> Option<(&str, Value)> {
     let (name, rest) = words.split_once([':', ' ']).unwrap_or((words, ""));
-    let rest = if rest.trim().is_empty() { json!({}) } else { rest.trim().into() };
-    name.starts_with(char::is_alphabetic).then_some((name, rest))
+    let rest = rest.trim();
+    let value = if rest.is_empty() || rest.starts_with('{') {
+        let pairs = rest.split(['{', ',']).filter_map(|pair| pair.split_once(':'));
+        pairs.map(|(name, rest)| (name.trim(), rest.trim())).collect()
+    } else {
+        rest.into()
+    };
+    name.starts_with(char::is_alphabetic).then_some((name, value))
 }
 
 #[cfg(test)]
@@ -47,5 +53,11 @@ mod tests {
         let found = outline("head\n\trayVersion: \"2\n\t\tdeep: 1\n# note: x\nenv:\n- name: A\n");
         let expected = json!({"env": [{"name": "A"}], "head": {"rayVersion": "\"2"}});
         assert_eq!(serde_json::to_value(found).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_map_in_braces_keeps_its_keys() {
+        let found = outline("head: {a: 1, b: [2\n");
+        assert_eq!(serde_json::to_value(found).unwrap(), json!({"head": {"a": "1", "b": "[2"}}));
     }
 }

@@ -176,8 +176,10 @@ impl Diff {
             .or_else(|_| found_in(Workspace::without_config(&revision)))?;
         // Today's project file says whether tools may run, for both sides.
         let before = Workspace { files: &revision, ..Workspace::open(&work_tree)? };
+        let mut new = select::deployed(workspace)?;
+        unread::keep_unrecognized(workspace, &old, &mut new);
         let old = self.finished(&before, old, overrides);
-        let new = self.finished(workspace, select::deployed(workspace)?, overrides);
+        let new = self.finished(workspace, new, overrides);
         let mut pairs = self.paired(old, new, |release| &release.id)?;
         unread::drop_untouched(&mut pairs, &revision, &work_tree);
         referenced::read(comparison, &mut pairs);
