@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::commands::{self, Console};
 use crate::files::{Files, Overlay};
-use crate::finding::{Encoding, Source};
+use crate::finding::{Encoding, Finding, Key, Source};
 use crate::kube::Quantity;
 use crate::project::{Workspace, set};
 use crate::rules::Settings;
@@ -62,12 +62,11 @@ fn run(files: &dyn Files, arguments: &[&str]) -> (u8, String) {
     let mut console = Console::default();
     let code =
         commands::run(["raychart"].iter().chain(arguments).map(Into::into), files, &mut console);
-    // An excerpt may echo these words from the input; a failure has them in its headline.
-    let mut failures = console.err.lines().filter(|line| line.starts_with("error: "));
-    let is_ours =
-        |line: &str| line.contains("built-in template") || line.contains("cannot read back");
-    assert!(!failures.any(is_ours), "{}", console.err);
     (code, console.out)
+}
+
+fn json(printed: &str) -> serde_json::Value {
+    serde_json::from_str(printed).expect("the result is JSON")
 }
 
 /// Whatever parses is written back as YAML that means the same.
@@ -89,7 +88,9 @@ pub fn set(data: &[u8]) {
     let kinds =
         [set::SetFlag::Typed, set::SetFlag::Text, set::SetFlag::Json, set::SetFlag::Literal];
     let flag = format!("{}={argument}", kinds[usize::from(kind % 4)].flag());
-    run(&project("values.yaml", b""), &["render", "--no-check", "-o", "json", &flag]);
+    let (code, printed) =
+        run(&project("values.yaml", b""), &["render", "--no-check", "-o", "json", &flag]);
+    assert!(code > 0 || json(&printed).is_array(), "{printed}");
 }
 
 /// An amount is printed as one that reads back the same.
@@ -126,18 +127,11 @@ pub fn manifest(data: &[u8]) {
     run(&files, &["pods", "ray.yaml", "--no-tools"]);
     let (code, review) =
         run(&files, &["diff", "ray.yaml", "ray.yaml", "--format", "json", "--no-tools"]);
-    if let Some(review) =
-        serde_json::from_str::<serde_json::Value>(&review).ok().filter(|_| code < 2)
-    {
-        let changes = review["changes"].as_array().into_iter().flatten();
-        assert!(
-            changes.map(|change| &change["fields"]).all(|fields| fields[0].is_null()),
-            "{review}"
-        );
-    }
+    assert!(code == 2 || json(&review)["changes"] == serde_json::json!([]), "{review}");
 }
 
-/// Fixed files still render what they did, and have nothing left to fix.
+/// Fixed values still render what they did, a fixed manifest has only gained quotes, and neither
+/// has anything left to fix.
 pub fn fix(data: &[u8]) {
     let select = |files: &dyn Files, _: &[PathBuf]| {
         let chosen = Workspace::without_config(files).of_file(Path::new("values.yaml"))?;
@@ -152,6 +146,17 @@ pub fn fix(data: &[u8]) {
             &["render", "values.yaml", "--no-check", "--deployed-by", "raychart", "-o", "json"],
         )
     };
+    let is_quoting = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.helm.is_none());
+    if !fixed.is_empty() && fixed.iter().all(is_quoting) {
+        let [old, new] = [&before, &after].map(|files| scalars(files));
+        assert_eq!(old.len(), new.len());
+        for ((old_key, old), (new_key, new)) in old.iter().zip(&new) {
+            assert!(
+                old_key == new_key && (new.text == old.text || *new.text == old.canonical()),
+                "{old_key}"
+            );
+        }
+    }
     // A key under its new name is read for the first time.
     if fixed.iter().all(|finding| finding.rule != key_not_in_release::RULE.name) {
         assert_eq!(render(&before), render(&after));
@@ -159,4 +164,15 @@ pub fn fix(data: &[u8]) {
     let (_, left) =
         fix::plan(&after, &select, &Settings::default()).expect("the fixed files can be read");
     assert!(left.is_empty(), "a second run would fix more");
+}
+
+fn scalars(files: &dyn Files) -> Vec<(Key, yaml::Scalar)> {
+    let text = files.named_text(Path::new("values.yaml")).expect("the file is there");
+    let mut found = Vec::new();
+    for document in yaml::parse_text(&text).expect("a file with fixes parses") {
+        document.walk(&mut |key, node| {
+            found.extend(node.scalar().map(|own| (key.clone(), own.clone())))
+        });
+    }
+    found
 }

@@ -8,6 +8,7 @@
 mod catalog;
 mod chart;
 mod commands;
+mod digest;
 mod document;
 mod failure;
 mod files;

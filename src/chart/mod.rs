@@ -61,14 +61,14 @@ impl Planned {
     fn trace(self) -> Result<Trace> {
         static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(trace::environment);
         Trace::of(&ENVIRONMENT, self.template, self.context)
-            .map_err(|error| Failure::new(format!("a built-in template failed: {error}")))
+            .map_err(|error| own_bug(format!("a built-in template failed: {error}")))
     }
 }
 
 impl Rendered {
     pub fn to_json(&self) -> Result<Json> {
         serde_yaml::from_str(&self.yaml)
-            .map_err(|error| Failure::new(format!("cannot read back {}: {error}", self.template)))
+            .map_err(|error| own_bug(format!("cannot read back {}: {error}", self.template)))
     }
 
     /// As a document of a stream, under the comment that Helm gives it.
@@ -80,6 +80,14 @@ impl Rendered {
             self.yaml
         )
     }
+}
+
+/// No input should cause it, so a fuzzer is to hear of it.
+fn own_bug(cause: String) -> Failure {
+    if cfg!(fuzzing) {
+        panic!("{cause}");
+    }
+    Failure::new(cause)
 }
 
 #[cfg(test)]

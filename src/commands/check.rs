@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::flags::ReleaseFlags;
 use super::scope::Scope;
-use super::{Console, Verdict, select};
+use super::{Console, Verdict, select, show};
 use crate::failure::Result;
 use crate::files::{self, Comparison, Files, paths};
 use crate::finding::{Finding, Severity};
@@ -114,7 +114,7 @@ impl Check {
         if let ([release], false) = (&releases[..], self.changed)
             && !release.is_unchecked()
         {
-            select::remark_assumptions(release, console);
+            show::remark_assumptions(release, console);
         }
         self.report(files, &releases, &findings, console);
         let failing = if self.strict { Severity::Warning } else { Severity::Error };
@@ -203,12 +203,12 @@ impl Check {
     fn bounds(&self, workspace: &Workspace) -> Vec<PathBuf> {
         let files = workspace.files;
         let typed = self.paths.iter().filter(|_| !self.changed).chain(&self.flags.values.layers);
-        let given = typed.map(|typed| files.absolute(typed)).chain([workspace.root.clone()]);
+        let places = typed.map(|typed| files.absolute(typed)).chain([workspace.root.clone()]);
         let bound = |path: PathBuf| {
             let folder = if files.is_folder(&path) { &path } else { paths::folder_of(&path) };
             files.git_root(folder).unwrap_or_else(|| folder.to_owned())
         };
-        given.filter_map(|path| path.canonicalize().ok()).map(bound).collect()
+        places.filter_map(|path| path.canonicalize().ok()).map(bound).collect()
     }
 
     fn report(

@@ -11,6 +11,7 @@ mod reference;
 mod render;
 mod scope;
 mod select;
+mod show;
 mod snapshot;
 mod values;
 

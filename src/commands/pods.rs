@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::flags::ReleaseFlags;
-use super::{Console, Verdict, select};
+use super::{Console, Verdict, show};
 use crate::failure::Result;
 use crate::files::Files;
 use crate::report::{json, pod_table};
@@ -37,7 +37,7 @@ enum Format {
 
 impl Pods {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
-        select::show(
+        show::view(
             files,
             self.values.as_deref(),
             &self.flags,

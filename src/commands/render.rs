@@ -8,7 +8,7 @@ use globset::Glob;
 use serde_json::json;
 
 use super::flags::{self, LayerFlags, ReleaseFlags, SiteFlags};
-use super::{Console, Verdict, select};
+use super::{Console, Verdict, select, show};
 use crate::catalog::{Chart, ChartRelease};
 use crate::chart::{self, Rendered};
 use crate::failure::{Failure, Result};
@@ -59,7 +59,7 @@ pub struct Template {
     #[command(flatten)]
     site: SiteFlags,
     #[command(flatten)]
-    _ignored: Ignored,
+    _ignored: HelmFlags,
 }
 
 #[derive(Args)]
@@ -83,7 +83,7 @@ struct Output {
 /// Helm's flags that change nothing in these charts.
 #[derive(Args)]
 #[command(next_help_heading = "Accepted and ignored")]
-struct Ignored {
+struct HelmFlags {
     #[arg(long, value_name = "VERSION")]
     kube_version: Option<String>,
     #[arg(short, long, value_name = "API")]
@@ -171,15 +171,15 @@ impl Output {
                 .remark(&format!("{} is switched off, so there is nothing to render", release.id));
             return Ok(Verdict::Pass);
         }
-        select::remark_assumptions(release, console);
-        let Examined { subject, findings } = select::examine(workspace, release)?;
+        show::remark_assumptions(release, console);
+        let Examined { subject, findings } = show::examine(workspace, release)?;
         let subject = subject.as_ref().and_then(Subject::chart);
         let findings: Vec<_> = findings
             .into_iter()
             .filter_map(|finding| self.weigh(finding, subject.as_ref()))
             .collect();
         findings.iter().for_each(|finding| console.remark_finding(finding));
-        let Some(subject) = subject.filter(|_| !select::has_errors(&findings)) else {
+        let Some(subject) = subject.filter(|_| !show::has_errors(&findings)) else {
             return Ok(Verdict::Fail);
         };
         if let Some(key) = subject.values.unrenderable().next().filter(|_| !self.no_check) {

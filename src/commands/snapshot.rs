@@ -9,7 +9,7 @@ use crate::finding::wording::counted;
 
 use crate::project::{Purpose, Release, Workspace};
 use crate::report::stale;
-use crate::review::snapshot::{self, Change, Plan};
+use crate::review::snapshot::{self, Plan, Update};
 use crate::rules::{self, Settings, Subject};
 
 /// Write each release's manifests and Pods to a file for review
@@ -58,14 +58,17 @@ impl Snapshot {
         }
         let texts =
             known.iter().map(|release| Ok((&*release.id, snapshot::text(&Subject::of(release)?)?)));
-        // An id starts with a file, which may have moved since the snapshot was written.
         let is_kept = |id: &str| {
-            let name = id.split_once(':').map_or(id, |(_, name)| name);
+            // An id starts with a file, which may have moved since the snapshot was written.
+            let is_own = |release: &Release| {
+                release.short_id() == Release::without_file(id)
+                    || (release.built.is_some() && id.starts_with(&format!("{}:", release.id)))
+            };
+            // A stored snapshot outlives the discovery that its chart is a team's own.
+            let is_unlisted = |release: &Release| release.manifest.is_none() && release.id == id;
             self.only.is_some()
-                || passed_over.iter().any(|release| release.id == id || release.short_id() == name)
- || passed_over.iter().any(|release| release.built.is_some() && id.starts_with(&format!("{}:", release.id)))
- // A chart that an earlier raychart took for KubeRay's by its name.
- || unlisted.iter().any(|release| release.manifest.is_none() && release.id == id)
+                || passed_over.iter().any(is_own)
+                || unlisted.iter().any(is_unlisted)
         };
         let plan =
             Plan::of(files, &workspace.snapshot_folder(), texts.collect::<Result<_>>()?, &is_kept)?;
@@ -104,7 +107,7 @@ fn carry_out(workspace: &Workspace, plan: &Plan, console: &mut Console) -> Resul
         .filter_map(|change| Some((change.path.clone(), change.new.clone()?.into_bytes())))
         .collect();
     write::all(files, &written)?;
-    for Change { path, new, .. } in &plan.0 {
+    for Update { path, new, .. } in &plan.0 {
         let name = files.name(path);
         if new.is_none() {
             std::fs::remove_file(path)

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::flags::ReleaseFlags;
-use super::{Console, Verdict, select};
+use super::{Console, Verdict, select, show};
 use crate::failure::Result;
 use crate::files::Files;
 use crate::finding::wording::aligned;
@@ -40,7 +40,7 @@ enum Format {
 impl Values {
     pub(super) fn run(self, files: &dyn Files, console: &mut Console) -> Result<Verdict> {
         let admit = |release: &_| select::require_chart(release, "values");
-        select::show(
+        show::view(
             files,
             self.values.as_deref(),
             &self.flags,

@@ -79,7 +79,7 @@ impl Reader {
             (Value::Scalar(Scalar { kind: Type::Float(number), .. }), ValueType::Quantity)
                 if number.fract() != 0.0 =>
             {
-                self.invalid.push(Invalid { key: self.key.clone(), fault: Misfit::Fraction });
+                self.invalid.push(Invalid { key: self.key.clone(), misfit: Misfit::Fraction });
                 node.clone().into_unknown()
             }
             _ => node.clone(),
@@ -91,7 +91,7 @@ impl Reader {
         for entry in node.entries() {
             if entry.node.is_null() && shape.is_closed() && shape.field(&entry.name).is_none() {
                 let key = self.key.child(&entry.name);
-                self.invalid.push(Invalid { key, fault: Misfit::UnknownNull });
+                self.invalid.push(Invalid { key, misfit: Misfit::UnknownNull });
             }
             if entry.node.is_null() || self.is_from_server(&entry.name) {
                 continue;
@@ -122,7 +122,7 @@ impl Reader {
         let gap = items.iter().position(Node::is_null);
         let list = Node::list(items, node.origin.clone());
         let Some(gap) = gap else { return list };
-        self.invalid.push(Invalid { key: self.key.item(gap), fault: Misfit::EmptyItem });
+        self.invalid.push(Invalid { key: self.key.item(gap), misfit: Misfit::EmptyItem });
         list.into_unknown()
     }
 
@@ -137,7 +137,7 @@ impl Reader {
             let identity: Option<Vec<String>> = keys.iter().map(part).chain(whole).collect();
             if let Some(earlier) = identity.and_then(|identity| seen.insert(identity, index)) {
                 self.invalid
-                    .push(Invalid { key: self.key.item(index), fault: Misfit::Repeats(earlier) });
+                    .push(Invalid { key: self.key.item(index), misfit: Misfit::Repeats(earlier) });
             }
         }
     }
@@ -196,9 +196,9 @@ fn unused_parts(kind: RayKind, tree: &Node) -> Vec<Key> {
     unused
 }
 
-fn is_left_to_admission(Invalid { key, fault }: &Invalid, shape: Shape, tree: &Node) -> bool {
+fn is_left_to_admission(Invalid { key, misfit }: &Invalid, shape: Shape, tree: &Node) -> bool {
     let Some(shape) = shape.at(key) else { return false };
-    match fault {
+    match misfit {
         Misfit::Missing => shape.default().is_some(),
         Misfit::NotAChoice(_) => shape.is_for_admission(),
         // The operator cannot decode a wider number, wherever it is.
@@ -228,7 +228,7 @@ mod tests {
     }
 
     fn faults(reading: Reading) -> Vec<Misfit> {
-        reading.invalid.into_iter().map(|invalid| invalid.fault).collect()
+        reading.invalid.into_iter().map(|invalid| invalid.misfit).collect()
     }
 
     #[test]

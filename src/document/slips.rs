@@ -71,7 +71,7 @@ impl SlipSearch<'_> {
         };
         let inner = |name: &str| node.and_then(|node| node.get(name));
         let written = shape.names().filter(|name| inner(name).is_some());
-        // Far down, an absent way is a coincidence: every volume source has a `path`.
+        // Suggest few maps that the user has not written: `path` would fit every volume source.
         let absent =
             shape.names().filter(|name| inner(name).is_none() && is_worth_adding(name, levels));
         written.chain(absent).find_map(|name| {

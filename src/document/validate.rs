@@ -11,7 +11,7 @@ use crate::yaml::{Node, Scalar, Type, Value};
 #[derive(Debug)]
 pub struct Invalid {
     pub key: Key,
-    pub fault: Misfit,
+    pub misfit: Misfit,
 }
 
 #[derive(Debug, PartialEq)]
@@ -38,7 +38,7 @@ pub enum Misfit {
 impl Invalid {
     /// The value that rules cannot rely on. `shape` and `tree` are the whole document's.
     pub fn spoils(&self, shape: Shape, tree: &Node) -> Option<Key> {
-        match self.fault {
+        match self.misfit {
             Misfit::UnknownField => self.meant(shape, tree).filter(|key| tree.at(key).is_none()),
             Misfit::UnknownNull | Misfit::Repeats(_) => None,
             Misfit::EmptyItem => Some(self.key.parent()),
@@ -48,7 +48,7 @@ impl Invalid {
 
     /// The field that an unknown one stands for.
     pub fn meant(&self, shape: Shape, tree: &Node) -> Option<Key> {
-        (self.fault == Misfit::UnknownField).then(|| slips::meant(&self.key, shape, tree))?
+        (self.misfit == Misfit::UnknownField).then(|| slips::meant(&self.key, shape, tree))?
     }
 }
 
@@ -61,12 +61,12 @@ pub fn validate(shape: Shape, tree: &mut Node, excused: &BTreeSet<Key>) -> Vec<I
     let meant: BTreeSet<Key> = invalid.iter().filter_map(|it| it.meant(shape, tree)).collect();
     let is_meant =
         |key: &Key| meant.range(key.clone()..).next().is_some_and(|it| it.starts_with(key));
-    invalid.retain(|Invalid { key, fault }| {
-        !(excused.contains(key) || (*fault == Misfit::Missing && is_meant(key)))
+    invalid.retain(|Invalid { key, misfit }| {
+        !(excused.contains(key) || (*misfit == Misfit::Missing && is_meant(key)))
     });
-    for Invalid { key, fault } in &invalid {
+    for Invalid { key, misfit } in &invalid {
         let is_typed =
-            matches!(fault, Misfit::UnknownField | Misfit::Missing | Misfit::NotAChoice(_));
+            matches!(misfit, Misfit::UnknownField | Misfit::Missing | Misfit::NotAChoice(_));
         if let Some(node) = tree.at(key).filter(|_| !is_typed).cloned()
             && !tree.is_unknown_at(key)
         {
@@ -85,7 +85,7 @@ struct Walk {
 impl Walk {
     fn node(&mut self, node: &Node, shape: Shape) {
         let node = node.as_written();
-        let fault = match (&node.value, shape.kind()) {
+        let misfit = match (&node.value, shape.kind()) {
             (Value::Null, _) => None,
             (Value::Map(_), ValueType::Map) => return self.map(node, shape),
             (Value::List(items), ValueType::List) if items.is_empty() => emptiness(shape),
@@ -93,7 +93,7 @@ impl Walk {
             (Value::Scalar(scalar), _) => fault_of(scalar, shape),
             _ => Some(Misfit::WrongType),
         };
-        self.invalid.extend(fault.map(|fault| Invalid { key: self.key.clone(), fault }));
+        self.invalid.extend(misfit.map(|misfit| Invalid { key: self.key.clone(), misfit }));
     }
 
     fn map(&mut self, node: &Node, shape: Shape) {
@@ -122,8 +122,8 @@ impl Walk {
         self.key.pop();
     }
 
-    fn refuse(&mut self, field: &str, fault: Misfit) {
-        self.invalid.push(Invalid { key: self.key.child(field), fault });
+    fn refuse(&mut self, field: &str, misfit: Misfit) {
+        self.invalid.push(Invalid { key: self.key.child(field), misfit });
     }
 }
 

@@ -91,6 +91,11 @@ impl dyn Files + '_ {
         }
     }
 
+    /// A file that another file names, and that need not exist.
+    pub fn text_if_there(&self, path: &Path) -> Option<Text> {
+        self.is_file(path).then(|| self.text(path).ok())?
+    }
+
     /// A file that the user named, where `-` is standard input.
     pub fn named_text(&self, typed: &Path) -> Result<Text> {
         if typed != Path::new("-") {

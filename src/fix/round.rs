@@ -80,11 +80,11 @@ impl<'a> Round<'a> {
         for _ in 0..MOST_TRIALS {
             batches.retain(|batch| !batch.is_empty());
             let Some(mut batch) = batches.pop() else { break };
-            let Trial::Fails(faults) = self.trial(&[&batch[..], &accepted].concat()) else {
+            let Trial::Fails(culprits) = self.trial(&[&batch[..], &accepted].concat()) else {
                 accepted.append(&mut batch);
                 continue;
             };
-            let innocent = batch.iter().enumerate().filter(|(at, _)| !faults.contains(at));
+            let innocent = batch.iter().enumerate().filter(|(at, _)| !culprits.contains(at));
             let innocent: Vec<_> = innocent.map(|(_, &fix)| fix).collect();
             if innocent.len() < batch.len() {
                 batches.push(innocent);
@@ -109,8 +109,8 @@ impl<'a> Round<'a> {
         if !doubling.is_empty() || readers.len() != self.before.len() {
             return Trial::Fails(doubling);
         }
-        if let Some(faults) = self.changing_meaning(&draft, fixes, &readers) {
-            return Trial::Fails(faults);
+        if let Some(culprits) = self.changing_meaning(&draft, fixes, &readers) {
+            return Trial::Fails(culprits);
         }
         let identity =
             |finding: &Finding| (finding.rule, finding.release.clone(), finding.key.clone());
@@ -130,16 +130,16 @@ impl<'a> Round<'a> {
     ) -> Option<HashSet<usize>> {
         let made: HashSet<_> = fixes.iter().flat_map(|fix| edits(fix)).collect();
         let after = threads::flat_map(readers, |release| [Meaning::of(release)]);
-        let mut faults = None;
+        let mut culprits = None;
         for (Before { meaning, renames }, after) in self.before.iter().zip(&after) {
             let is_excused = renames.iter().any(|edit| made.contains(edit)) && after.is_readable();
             if !is_excused && !after.is_same(meaning) {
                 let places = after.places_changed_from(meaning).into_iter();
                 let writers = places.filter_map(|place| draft.writer_of(place));
-                faults.get_or_insert_with(HashSet::new).extend(writers.map(|placed| placed.fix));
+                culprits.get_or_insert_with(HashSet::new).extend(writers.map(|placed| placed.fix));
             }
         }
-        faults
+        culprits
     }
 }
 
@@ -152,7 +152,7 @@ fn readers<'s>(selection: &'s Selection, paths: &[PathBuf]) -> Vec<&'s Release> 
 
 /// Of two fixes that write one key, the one that adds it gives way to the one that renames it.
 fn doubling_keys(draft: &Edits, releases: &[&Release]) -> HashSet<usize> {
-    let mut faults = HashSet::new();
+    let mut culprits = HashSet::new();
     for layer in releases.iter().flat_map(|release| &release.layers) {
         let Layer::Values(values) = layer else { continue };
         values.walk(&mut |_, map| {
@@ -160,11 +160,11 @@ fn doubling_keys(draft: &Edits, releases: &[&Release]) -> HashSet<usize> {
                 let names = entry.origin.span().into_iter().chain(&entry.hides);
                 let writers = names.filter_map(|name| draft.writer_of(name));
                 let yielding = writers.min_by_key(|placed| placed.edit.span.range().len());
-                faults.extend(yielding.map(|placed| placed.fix));
+                culprits.extend(yielding.map(|placed| placed.fix));
             }
         });
     }
-    faults
+    culprits
 }
 
 /// The inputs that are the same file as another.

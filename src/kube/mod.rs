@@ -6,6 +6,7 @@ pub mod limit_range;
 pub mod names;
 mod pod;
 pub mod pod_security;
+mod pod_size;
 mod quantity;
 pub mod quota;
 mod resources;

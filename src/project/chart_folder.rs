@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
 use super::mentions;
 use crate::catalog::Chart;
+use crate::digest;
 use crate::files::{self, Files, paths};
 use crate::finding::Source;
 use crate::yaml::{self, Node};
@@ -82,10 +81,9 @@ impl ChartFolder {
     }
 
     fn has_known_digest(&self) -> bool {
-        let mut hasher = Sha256::new();
-        self.templates.iter().for_each(|source| hasher.update(source.text.replace('\r', "")));
-        let digest: String =
-            hasher.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+        let all: String =
+            self.templates.iter().map(|source| source.text.replace('\r', "")).collect();
+        let digest = digest::hex(&all, 8);
         CLUSTER_DIGESTS.lines().any(|line| line.starts_with(&digest))
     }
 
@@ -260,6 +258,6 @@ impl Reader<'_> {
 
 /// A file's first document, where it has one.
 pub fn document(files: &dyn Files, path: &Path) -> Option<Node> {
-    let text = files.is_file(path).then(|| files.text(path).ok())??;
+    let text = files.text_if_there(path)?;
     yaml::parse_text(&text).ok()?.into_iter().next()
 }

@@ -111,7 +111,7 @@ impl Config {
                 "this raychart reads formatVersion {FORMAT_VERSION}, and this is {}",
                 version.describe()
             );
-            return Err(Error::syntax(
+            return Err(Error::new(
                 cause,
                 "upgrade raychart, or write formatVersion: 1",
                 version.origin.clone(),

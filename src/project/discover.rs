@@ -1,19 +1,21 @@
 //! Finds the releases in a file that the user named, or in files that were come upon.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::chart_folder::CHART_FILE;
 use super::chart_folder::ChartFolder;
+use super::file_type::{Language, Program, is_yaml};
 use super::gitops::local_chart;
-use super::gitops::{self, Declaration, Program};
+use super::gitops::{self, Declaration};
 use super::own_chart::OwnCharts;
 use super::parts::{may_be_part, with_patches, without_parts};
-use super::repository::{Repository, is_yaml};
+use super::repository::Repository;
 use super::strays::{self, Parsed};
-use super::unread::{self, Language};
+use super::unread;
 use super::{
-    FoundPolicies, Layer, Release, SNAPSHOT_MARK, Standing, here_documents, manifest, overlaid,
+    FoundPolicies, Release, SNAPSHOT_MARK, Standing, manifest, mentions, overlaid, policy,
     signature,
 };
 use crate::catalog::Chart;
@@ -50,7 +52,7 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
         }
         with_undeployed_charts(releases)
     };
-    if let Some(releases) = of_program(repository, source) {
+    if let Some(releases) = gitops::program_releases(repository, source) {
         return or_unread(releases);
     }
     if let Some(folder) = chart_with_object(repository, path, source) {
@@ -61,7 +63,8 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     if let Some(releases) =
         declared(repository, path, source, &parsed).or(built.as_ref().map(|_| Vec::new()))
     {
-        let mut releases = with_patches(repository, strays::or_garbled(releases, source, &parsed));
+        let mut releases =
+            with_patches(repository, strays::or_garbled(repository, releases, source, &parsed));
         overlaid::give_namespaces(repository, &mut releases);
         gitops::give_applications(repository, &mut releases);
         releases.extend(built);
@@ -82,11 +85,6 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
         }
         _ => vec![strays::bare(source, parsed)],
     }
-}
-
-/// `None` unless the file is a script or Terraform.
-fn of_program(repository: &Repository, source: &Arc<Source>) -> Option<Vec<Release>> {
-    Some([Program::releases(repository, source)?, here_documents::releases(source)].concat())
 }
 
 /// The folder of the chart of which a file is a template that makes a Ray object.
@@ -150,10 +148,19 @@ pub fn scan(repository: &Repository, paths: &[PathBuf], purpose: Purpose) -> Fou
     let releases =
         releases.map(|release| adopted(repository, &own_charts, &release).unwrap_or(release));
     let policies = files.iter().filter(|file| file.may_hold_policy).map(|file| file.path.as_path());
-    Found {
-        releases: with_undeployed_charts(releases.collect()),
-        policies: FoundPolicies::among(repository, policies),
+    let mut releases: Vec<_> = releases.collect();
+    let read: HashSet<_> = releases.iter().flat_map(|release| &release.inputs).collect();
+    let left = files.iter().filter(|file| file.has_ray_section && !read.contains(file.path));
+    let left: Vec<_> = left.filter_map(|file| own_charts.adopt(repository, file.path)).collect();
+    releases.extend(left);
+    let mut releases = with_undeployed_charts(releases);
+    if releases.iter().any(|release| release.stated_namespace.is_some()) {
+        let mut broken: Vec<_> =
+            policies.clone().filter_map(|path| unread::broken_policy(repository, path)).collect();
+        broken.retain(|policy| releases.iter().all(|release| release.file() != policy.file()));
+        releases.append(&mut broken);
     }
+    Found { releases, policies: FoundPolicies::among(repository, policies) }
 }
 
 /// In place of a file that looks like values for `ray-cluster`, a team's chart that reads it.
@@ -162,7 +169,7 @@ fn adopted(repository: &Repository, own_charts: &OwnCharts, release: &Release) -
         release.declared_in.is_none() && release.nest.is_none() && release.recipe.is_none();
     let is_clusters = release.is_unchecked() || release.stated_chart == Some(Chart::RayCluster);
     let path = release.own_file.as_ref().filter(|path| is_loose && is_clusters && is_yaml(path))?;
-    own_charts.adopt(path, || repository.parse(path).map(Layer::of_documents).unwrap_or_default())
+    own_charts.adopt(repository, path)
 }
 
 /// What one look at a file's text shows. Nearly all files get no more.
@@ -171,13 +178,20 @@ struct Glance<'a> {
     /// Only where it mentions something that a reader knows.
     contents: Option<(Arc<Source>, Parsed)>,
     may_be_ours: bool,
+    has_ray_section: bool,
     may_hold_policy: bool,
 }
 
 impl<'a> Glance<'a> {
     fn at(repository: &Repository, path: &'a PathBuf) -> Option<Self> {
         let Ok(text) = repository.files.text(path) else {
-            return Some(Self { path, contents: None, may_be_ours: true, may_hold_policy: false });
+            return Some(Self {
+                path,
+                contents: None,
+                may_be_ours: true,
+                has_ray_section: false,
+                may_hold_policy: false,
+            });
         };
         let source = files::source_of(&text);
         if source.text.starts_with(SNAPSHOT_MARK) {
@@ -194,7 +208,8 @@ impl<'a> Glance<'a> {
             path,
             contents: parsed.map(|parsed| (Arc::clone(source), parsed)),
             may_be_ours: unread::may_be_ours(repository, path, &text),
-            may_hold_policy: is_yaml(path) && FoundPolicies::may_be_in(&source.text),
+            has_ray_section: is_yaml(path) && mentions::has_ray_section(&source.text),
+            may_hold_policy: is_yaml(path) && policy::may_be_in(&source.text),
         };
         (glance.contents.is_some() || glance.may_be_ours || glance.may_hold_policy)
             .then_some(glance)
@@ -203,7 +218,7 @@ impl<'a> Glance<'a> {
     fn releases(&self, repository: &Repository) -> Vec<Release> {
         let (path, Some((source, parsed))) = (self.path, &self.contents) else { return Vec::new() };
         if Program::at(path).is_some() {
-            return of_program(repository, source).unwrap_or_default();
+            return gitops::program_releases(repository, source).unwrap_or_default();
         }
         let Some(mut releases) = declared(repository, path, source, parsed) else {
             return if is_yaml(path) {
@@ -215,7 +230,7 @@ impl<'a> Glance<'a> {
         for manifest in releases.iter_mut().flat_map(|release| &mut release.manifest) {
             manifest.is_found = true;
         }
-        strays::or_garbled(releases, source, parsed)
+        strays::or_garbled(repository, releases, source, parsed)
     }
 }
 

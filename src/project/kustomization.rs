@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::chart_folder::document;
-use super::overlays::FILE_NAMES;
+use super::file_type::KUSTOMIZATION_NAMES;
 use crate::files::{Files, paths};
 use crate::finding::{Key, Origin};
 use crate::yaml::{self, Error, Node};
@@ -115,7 +115,10 @@ impl Reader<'_> {
             && Path::new(written).is_relative()
             && written.matches("..").count() < folder.components().count()
             && path.starts_with(self.root);
-        let inner = FILE_NAMES.iter().map(|name| path.join(name)).find(|at| self.files.is_file(at));
+        let inner = KUSTOMIZATION_NAMES
+            .iter()
+            .map(|name| path.join(name))
+            .find(|at| self.files.is_file(at));
         match (used, inner) {
             _ if is_local && self.files.is_file(&path) => self.file(folder, used, path, node),
             (PathUse::Resource, Some(inner)) if is_local => self.kustomization(&inner),
@@ -154,7 +157,7 @@ impl Reader<'_> {
     }
 
     fn refuse(&mut self, cause: String, help: &str, origin: &Origin) {
-        self.found.obstacle.get_or_insert_with(|| Error::syntax(cause, help, origin.clone()));
+        self.found.obstacle.get_or_insert_with(|| Error::new(cause, help, origin.clone()));
     }
 }
 

@@ -111,7 +111,7 @@ impl Workspace<'_> {
             return Ok(path);
         }
         let cause = format!("there is no file {}", self.files.name(&path));
-        Err(Error::syntax(
+        Err(Error::new(
             cause,
             "write the path from the project file's folder",
             mention.origin.clone(),
@@ -128,7 +128,7 @@ fn selected(
         releases.iter().map(|release| release.short_id().to_owned()).collect();
     releases.retain(|release| select.is_none_or(|name| name.as_str() == Some(release.short_id())));
     if releases.iter().any(Release::has_snapshot) {
-        // An entry that picked out one release goes on doing so as raychart learns to read more.
+        // In a file with a chart's release and an object, the entry means the release.
         releases.retain(Release::has_snapshot);
     }
     <[Release; 1]>::try_from(releases).map(|[release]| release).map_err(|_| {
@@ -137,7 +137,7 @@ fn selected(
         } else {
             format!("set select to {}", one_of(choices))
         };
-        Error::syntax(
+        Error::new(
             "this does not pick out one release",
             help,
             select.unwrap_or(file).origin.clone(),

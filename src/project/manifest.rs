@@ -2,20 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Release, Stated, repository};
+use super::{Manifest, Release, Stated, repository};
 use crate::catalog::RayKind;
 use crate::finding::Source;
 use crate::finding::wording::nearest;
 use crate::yaml::{self, ErrorKind, Node};
-
-/// A RayCluster, RayJob, RayService or RayCronJob, as it was written.
-#[derive(Debug, Clone)]
-pub struct Manifest {
-    pub kind: RayKind,
-    pub node: Node,
-    /// Whether a search came upon it. It may then be meant for an older operator.
-    pub is_found: bool,
-}
 
 const GROUP: &str = "ray.io/";
 

@@ -1,8 +1,10 @@
 //! Tells from its text alone that a file declares Ray on Kubernetes, in whatever language.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::catalog::{Chart, RayKind};
+use crate::files::paths;
 use crate::finding::{Source, Span};
 
 /// An object that is only referred to has none of these.
@@ -16,8 +18,13 @@ const BODY_FIELDS: [&str; 6] = [
 ];
 
 /// Keys that describe a Ray cluster, whichever chart reads them.
-const CLUSTER_KEYS: [&str; 4] =
-    ["rayStartParams", "additionalWorkerGroups", "headGroupSpec", "workerGroupSpecs"];
+const CLUSTER_KEYS: [&str; 5] = [
+    "rayStartParams",
+    "additionalWorkerGroups",
+    "headGroupSpec",
+    "workerGroupSpecs",
+    "serveConfigV2",
+];
 
 const INSTALLS: [&str; 2] = ["install", "upgrade"];
 const TILT_CALLS: [&str; 2] = ["helm_resource", "helm_remote"];
@@ -34,8 +41,37 @@ pub fn may_be_in(text: &str) -> bool {
         "rayStart",
         "GroupSpec",
         "WorkerGroups",
+        "serveConfigV2",
     ];
     words.iter().any(|word| text.contains(word))
+}
+
+/// Whether a name has Ray, KubeRay or one of its kinds as a word.
+pub fn names_ray(text: &str) -> bool {
+    has_word(text, &["ray", "kuberay", "raycluster", "rayjob", "rayservice"])
+}
+
+/// Whether a chart, by its name, may make a Ray object.
+pub fn names_ray_chart(reference: &str) -> bool {
+    const KUBERAYS_OTHERS: [&str; 2] = ["kuberay-apiserver", "kuberay-crds"];
+    let name = paths::file_name(Path::new(reference));
+    names_ray(name) && !KUBERAYS_OTHERS.contains(&name)
+}
+
+/// Whether a key at the top of some values is named after Ray.
+pub fn has_ray_section(text: &str) -> bool {
+    text.starts_with("ray") || text.contains("\nray")
+}
+
+/// `names_ray`, without the kinds that KubeRay has no chart for. `path` is relative to the
+/// repository, whose own name says nothing about one file.
+pub fn names_cluster(path: &Path) -> bool {
+    has_word(&path.to_string_lossy(), &["ray", "kuberay", "raycluster"])
+}
+
+fn has_word(text: &str, words: &[&str]) -> bool {
+    let text = text.to_lowercase().replace("x-ray", "");
+    text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| words.contains(&word))
 }
 
 /// Where a RayCluster, RayJob, RayService or RayCronJob is written.
@@ -64,6 +100,28 @@ pub fn chart(source: &Arc<Source>) -> Option<Span> {
         let is_for_later = || installs && word.starts_with("kuberay/") && !line.contains("helm ");
         Chart::with_version(word).is_some()
             && (is_chart_field(before) || is_for_later() || is_install(command_at(text, line)))
+    })
+}
+
+/// A quick test, true of every text in which [`chart_folder`] finds something.
+pub fn may_run_helm(text: &str) -> bool {
+    ["helm install", "helm upgrade"].iter().any(|command| text.contains(command))
+}
+
+/// Where Helm is told to install a folder that passes the test.
+pub fn chart_folder(source: &Arc<Source>, is_it: impl Fn(&str) -> bool) -> Option<Span> {
+    let is_installed = |line: &str, _: &str, word: &str| {
+        word.contains('/') && is_install(command_at(&source.text, line)) && is_it(word)
+    };
+    may_run_helm(&source.text).then(|| first_word(source, is_installed))?
+}
+
+/// Where kubectl applies a file of Ray's from a URL.
+pub fn remote_object(source: &Arc<Source>) -> Option<Span> {
+    find(source, |line, before, word| {
+        let is_applied =
+            before == "-f" && ["apply", "create"].iter().any(|verb| line.contains(verb));
+        is_applied && word.starts_with("http") && names_ray(paths::file_name(Path::new(word)))
     })
 }
 
@@ -113,12 +171,13 @@ fn only_describes(text: &str) -> bool {
     ["openAPIV3Schema", "\"properties\"", " asserts:"].iter().any(|word| text.contains(word))
 }
 
+fn find(source: &Arc<Source>, is_it: impl Fn(&str, &str, &str) -> bool) -> Option<Span> {
+    may_be_in(&source.text).then(|| first_word(source, is_it))?
+}
+
 /// The first word outside a comment that passes the test, which also gets its line and the word
 /// before it.
-fn find(source: &Arc<Source>, is_it: impl Fn(&str, &str, &str) -> bool) -> Option<Span> {
-    if !may_be_in(&source.text) {
-        return None;
-    }
+fn first_word(source: &Arc<Source>, is_it: impl Fn(&str, &str, &str) -> bool) -> Option<Span> {
     let is_gap = |c: char| c.is_whitespace() || "\"'`=,(){}[]\\".contains(c);
     let is_comment =
         |line: &str| ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark));

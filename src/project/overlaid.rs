@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::file_type::is_kustomization;
 use super::kustomization::Kustomization;
-use super::overlays::is_kustomization;
 use super::repository::Repository;
 use super::{Layer, Recipe, Release, Standing, Stated, manifest};
 use crate::catalog::Chart;
@@ -25,7 +25,8 @@ pub fn give_namespaces(repository: &Repository, releases: &mut [Release]) {
 pub fn named(repository: &Repository, path: &Path) -> Option<Release> {
     let overlay = is_kustomization(path)
         .then(|| Kustomization::read(repository.files, &repository.root, path))?;
-    let mut texts = overlay.resources.iter().filter_map(|file| repository.text(file)?.ok());
+    let mut texts =
+        overlay.resources.iter().filter_map(|file| repository.files.text_if_there(file)?.ok());
     texts.find(|source| manifest::may_be_in(&source.text))?;
     let start = overlay.parts.first()?.1.origin.span()?.source.span(0..0);
     Some(of_overlay(path, &Arc::new(overlay), start, &Release::default()))

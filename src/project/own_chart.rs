@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::chart_folder::CHART_FILE;
-use super::chart_folder::ChartFolder;
+use super::chart_folder::{CHART_FILE, ChartFolder};
+use super::repository::Repository;
 use super::{Layer, Recipe, Release, Standing, fold};
 use crate::catalog::Chart;
 use crate::finding::Key;
@@ -36,8 +36,8 @@ impl OwnCharts {
     }
 
     /// The release of the chart that reads a file's keys better than KubeRay's does.
-    pub fn adopt(&self, path: &Path, layers: impl FnOnce() -> Vec<Layer>) -> Option<Release> {
-        let layers = (!self.bare.is_empty()).then(layers)?;
+    pub fn adopt(&self, repository: &Repository, path: &Path) -> Option<Release> {
+        let layers = Layer::of_documents((!self.bare.is_empty()).then(|| repository.parse(path))??);
         let keys = upper_keys(&fold(&layers));
         let shape = Chart::RayCluster.shape();
         let upstream = keys.iter().filter(|key| shape.at(key).is_some()).count();

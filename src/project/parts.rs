@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::chart_folder::CHART_FILE;
-use super::gitops::Program;
+use super::file_type::Program;
 use super::repository::Repository;
 use super::{Release, Standing};
 
@@ -82,7 +82,7 @@ pub fn with_patches(repository: &Repository, mut releases: Vec<Release>) -> Vec<
             || !release.declared_in.iter().any(|path| repository.overlays().is_patch(path))
     });
     for release in releases.iter_mut().filter(|release| is_built(release)) {
-        repository.overlays().add_patches(repository, release);
+        repository.overlays().add_patches(repository.files, release);
     }
     releases
 }

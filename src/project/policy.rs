@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{FoundPolicies, repository};
+use super::{file_type, repository};
 use crate::failure::Result;
 use crate::files::{self, Files, Text};
 use crate::finding::wording::nearest;
@@ -13,7 +13,8 @@ use crate::kube::pod_security::{Level, Standard};
 use crate::kube::quota::{self, Quota};
 use crate::yaml::{self, Node};
 
-pub(super) const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
+pub(super) const KINDS: [&str; 3] = ["ResourceQuota", "LimitRange", "Namespace"];
+const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
 
 #[derive(Debug)]
 pub struct PolicyFile {
@@ -63,12 +64,12 @@ impl PolicyFile {
         );
         let mut all =
             Self { source, paths: files.walk(&folder), is_for_all: false, objects: Vec::new() };
-        all.paths.retain(|path| repository::is_data(path));
+        all.paths.retain(|path| file_type::is_data(path));
         all.paths.sort();
         for path in &all.paths {
             let text = files.text(path)?;
             // A folder may hold other files too, which need not even parse.
-            if FoundPolicies::may_be_in(&files::source_of(&text).text) {
+            if may_be_in(&files::source_of(&text).text) {
                 all.objects.append(&mut Self::read(&text)?.objects);
             }
         }
@@ -145,7 +146,7 @@ impl PolicyObject {
                     part("spec.hard").entries().iter().find(|entry| !quota::is_entry(&entry.name))
                 {
                     let cause = format!("a quota cannot limit {}", entry.name);
-                    return Err(yaml::Error::syntax(
+                    return Err(yaml::Error::new(
                         cause,
                         "write a name such as requests.cpu, limits.memory or pods",
                         entry.origin.clone(),
@@ -164,7 +165,7 @@ impl PolicyObject {
             }
             Some("Namespace") | None => return Ok(None),
             Some(other) => {
-                let meant = nearest(other, ["ResourceQuota", "LimitRange", "Namespace"]);
+                let meant = nearest(other, KINDS);
                 return meant
                     .map_or(Ok(None), |kind| Err(yaml::Error::expected(kind, &part("kind"))));
             }
@@ -173,9 +174,14 @@ impl PolicyObject {
     }
 }
 
+/// A quick test of a file's text.
+pub(super) fn may_be_in(text: &str) -> bool {
+    ["ResourceQuota", "LimitRange", ENFORCE].iter().any(|word| text.contains(word))
+}
+
 fn required<'a>(object: &'a Node, path: &str) -> Result<&'a Node, yaml::Error> {
     object.find(path).ok_or_else(|| {
-        yaml::Error::syntax(
+        yaml::Error::new(
             format!("this object has no {path}"),
             format!("add {path}"),
             object.origin.clone(),

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Built, Controller, FoundPolicies, Layer, Manifest, Nest, Policy, PolicyFile, Recipe, signature,
+    Built, Controller, FoundPolicies, Layer, Nest, Policy, PolicyFile, Recipe, Stated, signature,
 };
-use crate::catalog::{Chart, ChartRelease, Version};
-use crate::finding::{Origin, Source, Span};
+use crate::catalog::{Chart, ChartRelease, RayKind, Version};
+use crate::finding::{Source, Span};
 use crate::yaml::{self, Node};
 
 /// Whose output reaches the cluster.
@@ -22,24 +22,13 @@ pub enum Deployer {
     Helm,
 }
 
-/// A setting, and where it was made.
+/// A RayCluster, RayJob, RayService or RayCronJob, as it was written.
 #[derive(Debug, Clone)]
-pub struct Stated {
-    pub text: String,
-    pub origin: Origin,
-}
-
-impl Stated {
-    /// `None` unless it is a scalar that is not empty.
-    pub fn of(node: Option<&Node>) -> Option<Self> {
-        let node = node.filter(|node| !node.is_empty())?;
-        Some(Self { text: node.as_str()?.to_owned(), origin: node.origin.clone() })
-    }
-
-    pub fn by_flag(flag: &str, text: &str) -> Self {
-        let span = Source::flag(flag, text).span(0..text.len());
-        Self { text: text.to_owned(), origin: Origin::Written(span) }
-    }
+pub struct Manifest {
+    pub kind: RayKind,
+    pub node: Node,
+    /// Whether a search came upon it. It may then be meant for an older operator.
+    pub is_found: bool,
 }
 
 /// How much the files say about a release.
@@ -76,7 +65,7 @@ pub struct Release {
     pub has_built_overlays: bool,
     /// Whether the project file lists it.
     pub is_listed: bool,
-    /// Whether it is from a kind of source that raychart passed over when snapshots began.
+    /// Whether its source is one that gets a snapshot only if the project file lists it.
     pub needs_listing: bool,
     /// `None` leaves it to the keys.
     pub stated_chart: Option<Chart>,
@@ -137,9 +126,12 @@ impl Release {
         self.stated_namespace.as_ref().map_or("default", |namespace| &namespace.text)
     }
 
-    /// The id without its file.
     pub fn short_id(&self) -> &str {
-        self.id.split_once(':').map_or(&self.id, |(_, rest)| rest)
+        Self::without_file(&self.id)
+    }
+
+    pub fn without_file(id: &str) -> &str {
+        id.split_once(':').map_or(id, |(_, rest)| rest)
     }
 
     /// The id that it had before Helm or Kustomize showed its objects.
@@ -233,7 +225,8 @@ impl Release {
         matches!(self.pin(), Pin::Known(_)) && !self.is_unchecked()
     }
 
-    /// Snapshots of format 1 began with charts, and a newer raychart must make none stale.
+    /// Snapshot format 1 fixes which sources get one unlisted, since one more would fail every
+    /// stored `snapshot --check`. "Snapshots" in docs/workflow.md lists them.
     pub fn has_snapshot(&self) -> bool {
         self.is_listed || (self.manifest.is_none() && !self.needs_listing)
     }
@@ -250,15 +243,24 @@ impl Release {
         self.inputs.iter().any(|input| input == path)
     }
 
+    /// Those of the namespace that it names, unless it was given them.
+    pub fn policies_in_repository(&self) -> impl Iterator<Item = &Arc<PolicyFile>> {
+        let near = self.file().map_or(Path::new(""), |file| file);
+        let is_given = |path| self.policies.iter().any(|given| given.paths.contains(path));
+        let namespace = self.stated_namespace.iter();
+        let found = namespace.flat_map(move |own| self.found_policies.of(&own.text, near));
+        found.filter(move |policy| !policy.paths.iter().any(is_given))
+    }
+
     /// The same release, were the policies that the repository has for it installed.
     pub fn with_found_policies(&self) -> Self {
-        let policies = self.policies.iter().chain(self.found_policies.of(self)).cloned().collect();
+        let policies = self.policies.iter().chain(self.policies_in_repository()).cloned().collect();
         Self { policies, found_policies: FoundPolicies::default(), ..self.clone() }
     }
 
     /// Given or found.
     pub fn has_quota(&self) -> bool {
-        let mut files = self.policies.iter().chain(self.found_policies.of(self));
+        let mut files = self.policies.iter().chain(self.policies_in_repository());
         files
             .any(|file| !Policy::of(std::slice::from_ref(file), self.namespace()).quotas.is_empty())
     }
@@ -266,7 +268,7 @@ impl Release {
     /// The files that bear on its findings: its values, its operator's, and its policies.
     pub fn files_used(&self) -> impl Iterator<Item = &Path> {
         let operators = self.operator.iter().flat_map(|operator| &operator.release.inputs);
-        let policies = self.policies.iter().chain(self.found_policies.of(self));
+        let policies = self.policies.iter().chain(self.policies_in_repository());
         let policies = policies.flat_map(|policy| &policy.paths);
         self.inputs.iter().chain(operators).chain(policies).map(PathBuf::as_path)
     }

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::chart_folder::ChartFolder;
-use super::gitops::Program;
+use super::chart_folder::{self, ChartFolder};
+use super::file_type::{is_data, is_kustomization, is_searched};
 use super::overlays::Overlays;
-use super::unread::Language;
-use crate::files::{Files, paths};
+use crate::files::Files;
 use crate::threads;
 use crate::yaml::{self, Node};
 
@@ -56,15 +55,11 @@ impl<'a> Repository<'a> {
 
     /// A file that a declaration names. `None` where it is not there to read.
     pub fn parse(&self, path: &Path) -> Option<Result<Vec<Node>, yaml::Error>> {
-        Some(yaml::parse_text(&self.text(path)?))
-    }
-
-    pub fn text(&self, path: &Path) -> Option<crate::files::Text> {
-        self.files.is_file(path).then(|| self.files.text(path).ok())?
+        Some(yaml::parse_text(&self.files.text_if_there(path)?))
     }
 
     pub fn first_document(&self, path: &Path) -> Option<Node> {
-        self.parse(path)?.ok()?.into_iter().next()
+        chart_folder::document(self.files, path)
     }
 
     /// Read once, however many releases deploy it.
@@ -75,7 +70,11 @@ impl<'a> Repository<'a> {
     }
 
     pub fn overlays(&self) -> &Overlays {
-        self.overlays.get_or_init(|| Overlays::read(self))
+        self.overlays.get_or_init(|| {
+            let paths = self.listing().iter().filter(|path| is_kustomization(path));
+            let files = paths.filter_map(|path| Some((path.clone(), self.first_document(path)?)));
+            Overlays::of(&self.root, files, self.referable())
+        })
     }
 
     /// Every object of a kind that bears on releases in other files, with its file.
@@ -106,20 +105,6 @@ fn list(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-pub fn is_searched(path: &Path) -> bool {
-    is_yaml(path) || Language::of(path).is_some() || Program::at(path).is_some()
-}
-
-pub fn is_data(path: &Path) -> bool {
-    is_yaml(path) || path.extension().is_some_and(|extension| extension == "json")
-}
-
-pub fn is_yaml(path: &Path) -> bool {
-    let name = paths::file_name(path);
-    let name = name.strip_suffix(".gotmpl").unwrap_or(name);
-    name.ends_with(".yaml") || name.ends_with(".yml") || name == "Kustomization"
-}
-
 /// A document's objects: itself, or the items of a `List`.
 pub fn objects(document: &Node) -> &[Node] {
     if document.find_str("kind").is_some_and(|kind| kind.ends_with("List")) {
@@ -127,20 +112,4 @@ pub fn objects(document: &Node) -> &[Node] {
     } else {
         std::slice::from_ref(document)
     }
-}
-
-/// The one candidate whose file is closest to `to`; `None` where two are as close.
-pub fn closest<P: AsRef<Path>, T>(
-    to: &Path,
-    candidates: impl IntoIterator<Item = (P, T)>,
-) -> Option<(P, T)> {
-    let shared =
-        |path: &Path| path.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let mut ranked: Vec<_> = candidates.into_iter().collect();
-    ranked.sort_by_key(|(path, _)| shared(path.as_ref()));
-    let best = ranked.pop()?;
-    ranked
-        .last()
-        .is_none_or(|(next, _)| shared(next.as_ref()) < shared(best.0.as_ref()))
-        .then_some(best)
 }

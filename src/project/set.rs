@@ -36,7 +36,7 @@ pub struct Assignment {
     /// The root, for a JSON object to merge.
     pub key: Key,
     pub key_origin: Origin,
-    /// For `Kind::File`, the path: the caller reads it.
+    /// For `SetFlag::File`, the path: the caller reads it.
     pub node: Node,
 }
 
@@ -247,7 +247,7 @@ impl Scanner<'_> {
     }
 
     fn error(&self, start: usize, cause: &str, help: &str) -> Error {
-        Error::syntax(cause, help, (self.origin)(start..self.at))
+        Error::new(cause, help, (self.origin)(start..self.at))
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use super::file_type::is_kustomization;
+use super::mentions::names_cluster;
 use crate::catalog::Chart;
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 /// Keys that hardly any other chart has.
 fn telltales(chart: Chart) -> &'static [&'static str] {
@@ -73,10 +75,14 @@ pub fn recognize(values: &Node, path: &Path) -> Option<Chart> {
                     .iter()
                     .any(|key| values.find_str(key).is_some());
                 !has_plain_image
-                    && (names_ray(path) || ((has("head") || has_bound) && groups_are_known(values)))
+                    && (names_cluster(path)
+                        || ((has("head") || has_bound) && groups_are_known(values)))
             }
             Chart::KuberayOperator => {
-                names_ray(path) && path.to_string_lossy().contains("operator")
+                // A kustomization may have no key but `resources`, which the chart has too.
+                names_cluster(path)
+                    && path.to_string_lossy().contains("operator")
+                    && !is_kustomization(path)
             }
         };
         known == keys && keys > 0 && has_substance && hinted
@@ -84,16 +90,21 @@ pub fn recognize(values: &Node, path: &Path) -> Option<Chart> {
     is_ours.then_some(chart)
 }
 
+/// `recognize`, for a text that may not parse.
+pub fn recognize_outline(text: &str, path: &Path) -> Option<Chart> {
+    may_be_values(text, path).then(|| recognize(&yaml::outline(text), path))?
+}
+
 /// Whether a file is worth parsing for `recognize`. It spares a search most files, and judges none.
 pub fn may_be_values(text: &str, path: &Path) -> bool {
     let is_group = |line: &str| matches!(line.split_once(':'), Some(("head" | "worker", _)));
-    mentions_telltale(text) || names_ray(path) || text.lines().any(is_group)
+    mentions_telltale(text) || names_cluster(path) || text.lines().any(is_group)
 }
 
 /// Whether the text has a word that hardly any other chart's values have.
 pub fn mentions_telltale(text: &str) -> bool {
     let keys = Chart::ALL.into_iter().flat_map(telltales).filter_map(|key| key.rsplit('.').next());
-    let rare = keys.filter(|key| key.len() > "name".len());
+    let rare = keys.filter(|key| *key != "name");
     let images = Chart::ALL.into_iter().flat_map(images).copied();
     rare.chain(images).chain([INJECTION_SWITCH]).any(|word| text.contains(word))
 }
@@ -125,11 +136,4 @@ fn groups_are_known(values: &Node) -> bool {
             node.entries().iter().filter(|entry| shape.field(&entry.name).is_some()).count();
         node.is_map() && known * 2 > node.entries().len()
     })
-}
-
-/// `path` is relative to the repository, whose own name says nothing about one file.
-pub fn names_ray(path: &Path) -> bool {
-    let path = path.to_string_lossy().to_lowercase().replace("x-ray", "");
-    path.split(|c: char| !c.is_ascii_alphabetic())
-        .any(|word| matches!(word, "ray" | "kuberay" | "raycluster"))
 }

@@ -32,9 +32,9 @@ pub fn found(
         (None, Ok(documents)) => {
             let found = recognized(source, documents, repository.relative(path));
             let has_false_indent = source.text.contains("\n\u{a0}");
-            if has_false_indent { or_garbled(found, source, parsed) } else { found }
+            if has_false_indent { or_garbled(repository, found, source, parsed) } else { found }
         }
-        (None, Err(error)) => return broken(source, error).into_iter().collect(),
+        (None, Err(error)) => return broken(repository, source, error).into_iter().collect(),
     };
     strays.into_iter().map(|release| Release { standing: Standing::Stray, ..release }).collect()
 }
@@ -115,21 +115,28 @@ fn recognized(source: &Arc<Source>, documents: &[Node], path: &Path) -> Vec<Rele
 }
 
 /// A file can parse, and yet hide its chart behind a no-break space.
-pub fn or_garbled(releases: Vec<Release>, source: &Arc<Source>, parsed: &Parsed) -> Vec<Release> {
+pub fn or_garbled(
+    repository: &Repository,
+    releases: Vec<Release>,
+    source: &Arc<Source>,
+    parsed: &Parsed,
+) -> Vec<Release> {
     let mut documents =
         parsed.iter().flatten().filter(|_| releases.is_empty() && !source.text.is_ascii());
     let garbled = documents.find_map(|document| yaml::refuse_lookalikes(document).err());
-    garbled.and_then(|error| broken(source, &error)).map_or(releases, |release| vec![release])
+    garbled
+        .and_then(|error| broken(repository, source, &error))
+        .map_or(releases, |release| vec![release])
 }
 
 /// A file that does not parse is reported only if its text leaves no doubt that it is ours.
-fn broken(source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
+fn broken(repository: &Repository, source: &Arc<Source>, error: &yaml::Error) -> Option<Release> {
     let lines = || source.text.lines().map(|line| line.trim_start_matches([' ', '-']));
     let declares =
         lines().filter_map(|line| line.strip_prefix("chart:")).any(gitops::mentions_chart);
     let is_manifest = lines().any(|line| line.starts_with("apiVersion:"));
-    let is_values =
-        !is_manifest && signature::recognize(&yaml::outline(&source.text), Path::new("")).is_some();
+    let path = repository.relative(source.path.as_deref().unwrap_or(Path::new("")));
+    let is_values = !is_manifest && signature::recognize_outline(&source.text, path).is_some();
     let is_chart = declares || is_values;
     let is_ours = is_chart || manifest::is_declared_in(&source.text);
     let release = is_ours.then(|| bare(source, Err(error.clone())))?;

@@ -5,46 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::chart_folder::CHART_FILE;
+use super::file_type::{Language, is_yaml};
 use super::gitops::local_chart;
-use super::repository::{Repository, is_yaml};
-use super::{Layer, Release, Standing, mentions, signature};
+use super::repository::Repository;
+use super::{Layer, Release, Standing, mentions, policy, signature};
 use crate::catalog::Chart;
 use crate::failure::Failure;
 use crate::files::{self, Text, Undecodable, paths};
 use crate::finding::{Encoding, Origin, Source, Span};
 use crate::threads;
-use crate::yaml::{self, Error};
-
-/// What a file is written in, as far as that decides what to tell its author.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    Yaml,
-    /// YAML, once another tool has filled it in.
-    Template,
-    /// Named as a sentence would.
-    Other(&'static str),
-}
-
-const EXTENSIONS: [(&[&str], Language); 12] = [
-    (&["yaml", "yml", "json"], Language::Yaml),
-    (
-        &[
-            "tpl", "tmpl", "gotmpl", "tftpl", "template", "j2", "jinja", "jinja2", "envsubst",
-            "erb", "in", "mustache", "liquid", "hbs", "example", "sample",
-        ],
-        Language::Template,
-    ),
-    (&["sh", "bash", "zsh", "ps1"], Language::Other("this script")),
-    (&["tf", "tofu", "hcl"], Language::Other("this Terraform")),
-    (&["jsonnet", "libsonnet"], Language::Other("Jsonnet")),
-    (&["cue"], Language::Other("CUE")),
-    (&["nix"], Language::Other("Nix")),
-    (&["bicep"], Language::Other("Bicep")),
-    (&["py"], Language::Other("Python")),
-    (&["ts", "js"], Language::Other("JavaScript")),
-    (&["mk", "Makefile", "makefile", "justfile", "Justfile"], Language::Other("this recipe")),
-    (&["Tiltfile", "Jenkinsfile"], Language::Other("this pipeline")),
-];
+use crate::yaml::{self, Error, ErrorKind};
 
 /// Tools that deploy from YAML, by a word that their files have.
 const TOOLS: [(&str, &str); 7] = [
@@ -57,24 +27,16 @@ const TOOLS: [(&str, &str); 7] = [
     ("kind: Workflow", "a workflow's steps"),
 ];
 
-impl Language {
-    /// `None` for a file that deploys nothing, such as a page of a manual.
-    pub fn of(path: &Path) -> Option<Self> {
-        let mut endings = paths::file_name(path).rsplit('.');
-        let (last, before) = (endings.next()?, endings.next());
-        let (_, language) = EXTENSIONS.iter().find(|(names, _)| names.contains(&last))?;
-        (!matches!(before, Some("md" | "rst" | "min"))).then_some(*language)
-    }
-}
-
 /// A quick test, true of every file that [`release`] names.
 pub fn may_be_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
     let is_values = || paths::file_name(path).contains("values");
+    let words = &files::source_of(text).text;
     text.is_err()
-        || mentions::may_be_in(&files::source_of(text).text)
+        || mentions::may_be_in(words)
+        || (is_yaml(path) && (mentions::has_ray_section(words) || mentions::may_run_helm(words)))
         || is_values()
         || path.ends_with(CHART_FILE)
-        || signature::names_ray(repository.relative(path))
+        || mentions::names_cluster(repository.relative(path))
 }
 
 /// A release that is not checked for each of these files that holds more than `releases` account for.
@@ -111,15 +73,30 @@ pub fn release(repository: &Repository, path: &Path, text: &Text) -> Option<Rele
     if let Some(reason) = local_chart::unseen_dependency(repository, path) {
         return Some(unchecked(path, reason));
     }
+    let own_chart = || {
+        let is_rays = |folder: &str| local_chart::is_at(repository, path, folder);
+        unfollowed(source, language, mentions::chart_folder(source, is_rays))
+    };
     let reason = match language {
         Language::Other(_) => foreign(source, language),
-        _ if !is_ours(repository, path, text) => None,
+        _ if !is_ours(repository, path, text) => own_chart(),
         Language::Template => {
             Some(yaml::parse_text(text).err().unwrap_or_else(|| unfilled(source)))
         }
-        Language::Yaml => yaml::parse_text(text).err().or_else(|| foreign(source, language)),
+        Language::Yaml => {
+            yaml::parse_text(text).err().or_else(|| foreign(source, language)).or_else(own_chart)
+        }
     };
     Some(unchecked(path, reason?))
+}
+
+/// A quota or the like that is damaged, and so raises none of the warnings that it should.
+pub fn broken_policy(repository: &Repository, path: &Path) -> Option<Release> {
+    let text = repository.files.text_if_there(path)?;
+    let error = yaml::parse_text(&text).err().filter(|error| error.kind != ErrorKind::Template)?;
+    let mut kinds =
+        files::source_of(&text).text.lines().filter_map(|line| line.strip_prefix("kind:"));
+    kinds.any(|kind| policy::KINDS.contains(&kind.trim())).then(|| unchecked(path, error))
 }
 
 /// A YAML file that the system will not open could hold anything.
@@ -127,7 +104,7 @@ fn unopened(repository: &Repository, path: &Path, failure: Failure) -> Option<Re
     let name = repository.files.name(path);
     let source = Source::new(name, Some(path.to_owned()), String::new(), Encoding::default());
     let help = "let raychart read it, or add it to exclude in raychart.yaml";
-    let reason = Error::syntax(failure.cause, help, Origin::Written(source.span(0..0)));
+    let reason = Error::new(failure.cause, help, Origin::Written(source.span(0..0)));
     (is_yaml(path) && repository.files.is_file(path)).then(|| unchecked(path, reason))
 }
 
@@ -143,7 +120,7 @@ pub fn unchecked(path: &Path, reason: Error) -> Release {
 }
 
 fn unfilled(source: &Arc<Source>) -> Error {
-    Error::syntax(
+    Error::new(
         "this is a template that has not been filled in",
         "have it filled in, and give raychart the result",
         Origin::Written(source.span(0..0)),
@@ -153,7 +130,7 @@ fn unfilled(source: &Arc<Source>) -> Error {
 /// By its words and its name, since it may not parse.
 fn is_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
     let source = match text {
-        Err(Undecodable::TooLarge(_)) => &beginning(repository, path),
+        Err(Undecodable::TooLarge(_) | Undecodable::Binary(_)) => &legible_part(repository, path),
         _ => files::source_of(text),
     };
     let is_values = paths::file_name(path).contains("values");
@@ -162,35 +139,40 @@ fn is_ours(repository: &Repository, path: &Path, text: &Text) -> bool {
             && !local_chart::releases(repository, paths::folder_of(path)).is_empty()
     };
     let is_nested =
-        |line: &str| Chart::from_reference(line.trim_end().trim_end_matches(':')).is_some();
-    let has_name = |path: &Path| signature::names_ray(path);
-    [mentions::ray_object, mentions::chart, mentions::bare_operator, mentions::cluster_key]
-        .iter()
-        .any(|find| find(source).is_some())
+        |line: &str| line.trim_end().strip_suffix(':').and_then(Chart::from_reference).is_some();
+    let relative = repository.relative(path);
+    [
+        mentions::ray_object,
+        mentions::chart,
+        mentions::bare_operator,
+        mentions::remote_object,
+        mentions::cluster_key,
+    ]
+    .iter()
+    .any(|find| find(source).is_some())
         || source.text.lines().any(is_nested)
-        || (signature::mentions_telltale(&source.text)
-            && signature::recognize(&yaml::outline(&source.text), Path::new("")).is_some())
-        || (is_values && (has_name(repository.relative(path)) || is_beside_chart()))
-        || (text.is_err() && is_yaml(path) && has_name(Path::new(paths::file_name(path))))
+        || signature::recognize_outline(&source.text, relative).is_some()
+        || (is_values && (mentions::names_cluster(relative) || is_beside_chart()))
+        || (text.is_err()
+            && is_yaml(path)
+            && mentions::names_cluster(paths::file_name(path).as_ref()))
 }
 
-fn beginning(repository: &Repository, path: &Path) -> Arc<Source> {
+/// The words that can be made out in a file that has no text.
+fn legible_part(repository: &Repository, path: &Path) -> Arc<Source> {
     let bytes = repository.files.bytes(path).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes).into_owned();
+    let text = String::from_utf8_lossy(&bytes).replace('\0', "");
     Source::new(String::new(), None, text, Encoding::default())
 }
 
 /// For a file that is sound, and of a kind that raychart does not follow.
 fn foreign(source: &Arc<Source>, language: Language) -> Option<Error> {
-    let chart = || {
-        let cause = format!(
-            "raychart does not follow how {} would install this chart",
-            tool(source, language)
-        );
+    let chart = || unfollowed(source, language, mentions::chart(source));
+    let remote = || {
         reason(
-            mentions::chart(source),
-            cause,
-            "keep its values in a file, and list the release in raychart.yaml",
+            mentions::remote_object(source),
+            "this applies a file of Ray's from a URL, and raychart downloads nothing",
+            "commit a copy, or pipe the file to raychart check -",
         )
     };
     let operator = || {
@@ -207,7 +189,14 @@ fn foreign(source: &Arc<Source>, language: Language) -> Option<Error> {
             "list it in raychart.yaml with its chart, or pipe what it makes to raychart check -",
         )
     };
-    object_in(source, language).or_else(chart).or_else(operator).or_else(values)
+    object_in(source, language).or_else(chart).or_else(operator).or_else(remote).or_else(values)
+}
+
+fn unfollowed(source: &Source, language: Language, chart: Option<Span>) -> Option<Error> {
+    let chart = chart?;
+    let tool = tool(source, language);
+    let cause = format!("raychart does not follow how {tool} would install this chart");
+    reason(Some(chart), cause, "keep its values in a file, and list the release in raychart.yaml")
 }
 
 fn object_in(source: &Arc<Source>, language: Language) -> Option<Error> {
@@ -220,7 +209,7 @@ fn object_in(source: &Arc<Source>, language: Language) -> Option<Error> {
 }
 
 fn reason(span: Option<Span>, cause: impl Into<String>, help: &str) -> Option<Error> {
-    Some(Error::syntax(cause, help, Origin::Written(span?)))
+    Some(Error::new(cause, help, Origin::Written(span?)))
 }
 
 fn tool(source: &Source, language: Language) -> &'static str {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::config::DEFAULT_SNAPSHOTS;
 use super::parts::may_be_part;
-use super::repository::{self, Repository};
+use super::repository::Repository;
 use super::tools::Tools;
-use super::{Config, Found, Purpose, Recipe, Release, Stated, discover, strays};
+use super::{Config, Found, Purpose, Recipe, Release, Stated, discover, file_type, strays};
 use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Files, Text, paths};
@@ -149,7 +149,7 @@ impl<'a> Workspace<'a> {
         paths.extend(
             named
                 .iter()
-                .filter(|path| repository::is_searched(path) && self.files.is_file(path))
+                .filter(|path| file_type::is_searched(path) && self.files.is_file(path))
                 .cloned(),
         );
         paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -230,7 +230,7 @@ impl<'a> Workspace<'a> {
 
     pub(super) fn identified(&self, mut releases: Vec<Release>) -> Vec<Release> {
         let mut seen: HashMap<String, usize> = HashMap::new();
-        // A kind that raychart has learnt to read must not renumber the others.
+        // A snapshot is named by its id, so releases without one take the later numbers.
         let mut in_order: Vec<_> = releases.iter_mut().collect();
         in_order.sort_by_key(|release| !release.has_snapshot());
         for release in in_order {

@@ -70,8 +70,8 @@ const OF_JOB: Record = Record::open(NOUN, FIELDS).checked(&[one_installer, image
 pub(super) const OF_SERVE: Record =
     Record::open(NOUN, FIELDS).checked(&[one_installer, image_alone, archives, nothing_local]);
 
-pub fn faults(environment: &Node, ray: Option<Version>) -> Vec<Complaint> {
-    validate::faults(&OF_JOB, environment, ray)
+pub fn complaints(environment: &Node, ray: Option<Version>) -> Vec<Complaint> {
+    validate::complaints(&OF_JOB, environment, ray)
 }
 
 /// The folders of code that `ray job submit` uploads from where it runs, each with its key.
@@ -99,8 +99,13 @@ fn code(environment: &Node) -> impl Iterator<Item = (&'static str, &Node, &str)>
     let modules = environment.find_items("py_modules").iter().map(|node| ("py_modules", node));
     let all = folder.into_iter().chain(modules);
     all.filter_map(|(key, node)| {
-        Some((key, node, text(node).filter(|place| !is_placeholder(place))?))
+        Some((key, node, text(node).filter(|place| !is_placeholder(place) && !is_stand_in(place))?))
     })
+}
+
+/// Such as `YOUR_URL_HERE`.
+fn is_stand_in(place: &str) -> bool {
+    place.contains(char::is_uppercase) && !place.contains(char::is_lowercase)
 }
 
 fn scheme(place: &str) -> Option<String> {
@@ -110,15 +115,15 @@ fn scheme(place: &str) -> Option<String> {
     is_scheme.then(|| scheme.to_lowercase())
 }
 
-fn one_installer(environment: &Node, faults: &mut Vec<Complaint>) {
-    let given = |name| environment.entry(name).filter(|entry| !entry.node.is_null());
-    let installers: Vec<_> = ["conda", "pip", "uv"].into_iter().filter_map(given).collect();
+fn one_installer(environment: &Node, complaints: &mut Vec<Complaint>) {
+    let present = |name| environment.entry(name).filter(|entry| !entry.node.is_null());
+    let installers: Vec<_> = ["conda", "pip", "uv"].into_iter().filter_map(present).collect();
     if let [_, .., last] = installers[..] {
         let cause = format!(
             "{} cannot be used together",
             all_of(installers.iter().map(|entry| &entry.name))
         );
-        faults.push(Complaint::refused(
+        complaints.push(Complaint::refused(
             last.origin.clone(),
             cause,
             "list all the packages under one of them",
@@ -126,18 +131,18 @@ fn one_installer(environment: &Node, faults: &mut Vec<Complaint>) {
     }
 }
 
-fn image_alone(environment: &Node, faults: &mut Vec<Complaint>) {
+fn image_alone(environment: &Node, complaints: &mut Vec<Complaint>) {
     let is_set = |name: &&str| environment.get(name).is_some_and(|node| !node.is_empty());
     let Some(image) = ["container", "image_uri"].into_iter().find(is_set) else { return };
     let mut set = environment.entries().iter().filter(|entry| !entry.node.is_null());
     if let Some(other) = set.find(|entry| ![image, "config", "env_vars"].contains(&&*entry.name)) {
         let cause = format!("{} cannot be used with {image}", other.name);
         let help = "build it into the image; only env_vars and config may stand beside one";
-        faults.push(Complaint::refused(other.origin.clone(), cause, help));
+        complaints.push(Complaint::refused(other.origin.clone(), cause, help));
     }
 }
 
-fn archives(environment: &Node, faults: &mut Vec<Complaint>) {
+fn archives(environment: &Node, complaints: &mut Vec<Complaint>) {
     for (key, node, place) in code(environment) {
         let Some(scheme) = scheme(place).filter(|scheme| !INTERNAL.contains(&&**scheme)) else {
             continue;
@@ -157,12 +162,12 @@ fn archives(environment: &Node, faults: &mut Vec<Complaint>) {
         } else {
             continue;
         };
-        faults.push(Complaint::refused(node.origin.clone(), cause, help));
+        complaints.push(Complaint::refused(node.origin.clone(), cause, help));
     }
 }
 
-fn nothing_local(environment: &Node, faults: &mut Vec<Complaint>) {
-    faults.extend(uploads(environment).map(|(key, node)| {
+fn nothing_local(environment: &Node, complaints: &mut Vec<Complaint>) {
+    complaints.extend(uploads(environment).map(|(key, node)| {
         let help = "write the URI of a .zip file; for code in the image, remove it and set PYTHONPATH in env_vars";
         Complaint::refused(node.origin.clone(), format!("{key} takes a URI here, and is a local path"), help)
     }));

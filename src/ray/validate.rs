@@ -10,11 +10,16 @@ use crate::finding::{Key, Origin};
 use crate::kube::Quantity;
 use crate::yaml::{Entry, Node, Scalar, Type, Value};
 
-pub(super) fn faults(root: &'static Record, config: &Node, ray: Option<Version>) -> Vec<Complaint> {
-    let mut walk = Walk { ray, scopes: Vec::new(), faults: Vec::new(), misses: Vec::new() };
+pub(super) fn complaints(
+    root: &'static Record,
+    config: &Node,
+    ray: Option<Version>,
+) -> Vec<Complaint> {
+    let mut walk = Walk { ray, scopes: Vec::new(), complaints: Vec::new(), misses: Vec::new() };
     walk.record(root, config);
-    config.walk(&mut |_, node| walk.faults.extend(node.entries().iter().filter_map(overwritten)));
-    walk.faults
+    config
+        .walk(&mut |_, node| walk.complaints.extend(node.entries().iter().filter_map(overwritten)));
+    walk.complaints
 }
 
 /// The operator keeps the last of a repeated key. A forgotten dash makes one item of two that way.
@@ -29,7 +34,7 @@ struct Walk {
     ray: Option<Version>,
     /// The records around the node in hand, outermost first.
     scopes: Vec<&'static Record>,
-    faults: Vec<Complaint>,
+    complaints: Vec<Complaint>,
     misses: Vec<Miss>,
 }
 
@@ -73,7 +78,11 @@ impl Walk {
                 let origin = if node.scalar().is_some() { &node.origin } else { name_origin };
                 let cause =
                     format!("{name} takes {}, and is {}", shape.describe(), found(shape, node));
-                self.faults.push(Complaint::refused(origin.clone(), cause, retyped(shape, node)));
+                self.complaints.push(Complaint::refused(
+                    origin.clone(),
+                    cause,
+                    retyped(shape, node),
+                ));
             }
         }
     }
@@ -95,11 +104,11 @@ impl Walk {
             // A required key that is misspelt or misplaced is one cause, though Ray says "missing".
             let mut misses = self.misses.iter().skip(earlier_misses);
             let miss = misses.find(|miss| (miss.depth, miss.field) == (depth, field.name));
-            match miss.and_then(|miss| self.faults.get_mut(miss.fault)) {
+            match miss.and_then(|miss| self.complaints.get_mut(miss.fault)) {
                 Some(fault) => fault.outcome = Outcome::Refused,
                 None => {
                     let cause = format!("{} has no {}", record.noun, field.name);
-                    self.faults.push(Complaint::refused(
+                    self.complaints.push(Complaint::refused(
                         node.origin.clone(),
                         cause,
                         format!("add {}", field.name),
@@ -107,14 +116,19 @@ impl Walk {
                 }
             }
         }
-        record.checks.iter().for_each(|check| check(node, &mut self.faults));
+        record.checks.iter().for_each(|check| check(node, &mut self.complaints));
     }
 
     fn field(&mut self, record: &Record, field: &RayField, entry: &Entry) {
         if let Some(absence) = field.lifetime.absence(self.ray) {
             let (outcome, cause) =
                 (absence.outcome(fate(record)), format!("{} {}", field.name, absence.clause));
-            self.faults.push(Complaint::new(entry.origin.clone(), outcome, cause, absence.help));
+            self.complaints.push(Complaint::new(
+                entry.origin.clone(),
+                outcome,
+                cause,
+                absence.help,
+            ));
         } else if !(entry.node.is_null() && field.presence == Presence::Nullable) {
             self.value(&field.shape, &entry.node, field.name, &entry.origin);
         }
@@ -134,7 +148,7 @@ impl Walk {
         let Some(home) = self.home(name).or_else(slip) else {
             let cause = format!("Ray {NEWEST} has no key {name} in {}", record.noun);
             let help = "remove it, unless your Ray or a plugin reads it";
-            return self.faults.push(Complaint::new(
+            return self.complaints.push(Complaint::new(
                 entry.origin.clone(),
                 Outcome::Unfamiliar,
                 cause,
@@ -148,10 +162,10 @@ impl Walk {
             None if home.path.len() > 1 => format!("move it to {path}"),
             None => format!("write {path}"),
         };
-        let fault = self.faults.len();
+        let fault = self.complaints.len();
         self.misses.extend(home.path.first().map(|field| Miss { depth: home.depth, field, fault }));
         let cause = format!("{} has no key {name}", record.noun);
-        self.faults.push(Complaint::new(entry.origin.clone(), fate(record), cause, help));
+        self.complaints.push(Complaint::new(entry.origin.clone(), fate(record), cause, help));
     }
 
     /// The nearest field of that name in any case: in or below this record, then those around it.

@@ -2,11 +2,9 @@
 //! the step runs, and drop a finding that has no file.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
+use crate::digest;
 use crate::files::{Files, paths};
 use crate::finding::{Finding, Span};
 use crate::project::Release;
@@ -53,7 +51,13 @@ pub(super) fn all<'a>(
         let identity =
             [finding.rule, &file, finding.release.as_deref().unwrap_or_default(), &key].join("\n");
         let count = *seen.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(0);
-        Placed { finding, file, start, end, fingerprint: digest(&format!("{identity}\n{count}")) }
+        Placed {
+            finding,
+            file,
+            start,
+            end,
+            fingerprint: digest::hex(&format!("{identity}\n{count}"), 16),
+        }
     };
     findings.iter().map(place).collect()
 }
@@ -63,12 +67,5 @@ fn ends(span: &Span) -> [Position; 2] {
     [start, start + span.text().trim_end().len()].map(|offset| {
         let at = span.source.span(offset..offset);
         Position { line: at.line(), column: at.column() }
-    })
-}
-
-fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().take(16).fold(String::new(), |mut hex, byte| {
-        write!(hex, "{byte:02x}").ok();
-        hex
     })
 }

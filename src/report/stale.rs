@@ -7,17 +7,17 @@ use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 use super::{Ink, Palette};
 use crate::files::Files;
 use crate::finding::wording::{abridged, counted, printable};
-use crate::review::snapshot::Change;
+use crate::review::snapshot::Update;
 
 const MOST_FILES: usize = 10;
 /// Shared among the files.
 const MOST_LINES: usize = 12;
 const WIDEST: usize = 120;
 
-pub fn text(files: &dyn Files, changes: &[Change], palette: Palette) -> String {
+pub fn text(files: &dyn Files, changes: &[Update], palette: Palette) -> String {
     let room = MOST_LINES / changes.len().max(1);
     let mut lines = Vec::new();
-    for Change { path, old, new } in changes.iter().take(MOST_FILES) {
+    for Update { path, old, new } in changes.iter().take(MOST_FILES) {
         let name = printable(&files.name(path)).into_owned();
         match (old, new) {
             (None, _) => lines.push(format!("{name} is missing")),

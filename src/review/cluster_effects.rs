@@ -15,7 +15,7 @@ use crate::pods::{PodGroup, Role};
 use crate::subject::Subject;
 use crate::workload::{Cluster, Group};
 
-type Side<'a> = (&'a Subject<'a>, &'a Cluster);
+type OfCluster<'a> = (&'a Subject<'a>, &'a Cluster);
 type Member<'a> = (&'a Group, &'a PodGroup);
 
 /// The fields of a group that the operator turns into something in its Pods, besides the template.
@@ -27,7 +27,7 @@ const IN_ALL_PODS: [&str; 5] =
 const READ_LIVE: [&str; 2] = ["idleTimeoutSeconds", "upscalingMode"];
 const RECREATE_SINCE: Version = Version(1, 6, 0);
 
-pub(super) fn add(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
+pub(super) fn add(effects: &mut Effects, objects: &Versions, old: OfCluster, new: OfCluster) {
     service(effects, objects, old, new);
     if old.1.suspend || new.1.suspend {
         return effects.suspension(old.0, new.0);
@@ -47,7 +47,7 @@ pub(super) fn add(effects: &mut Effects, objects: &Versions, old: Side, new: Sid
     groups(effects, objects, old, new);
 }
 
-fn groups(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
+fn groups(effects: &mut Effects, objects: &Versions, old: OfCluster, new: OfCluster) {
     let mut gone: HashMap<&str, Member> =
         members(old).map(|member| (&*member.0.name, member)).collect();
     let mut stale: BTreeMap<Key, Vec<String>> = BTreeMap::new();
@@ -97,15 +97,15 @@ fn is_new_default(sides: [&Subject; 2], key: &Key) -> bool {
         && !sides.iter().any(|side| side.document.is_written(key))
 }
 
-fn members<'a>((subject, cluster): Side<'a>) -> impl Iterator<Item = Member<'a>> {
+fn members<'a>((subject, cluster): OfCluster<'a>) -> impl Iterator<Item = Member<'a>> {
     cluster.groups().zip(&subject.prediction.groups)
 }
 
-fn is_running((_, cluster): Side, (_, pods): Member) -> bool {
+fn is_running((_, cluster): OfCluster, (_, pods): Member) -> bool {
     pods.counts.desired > 0 || (cluster.is_autoscaled() && pods.counts.max > 0)
 }
 
-fn service(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
+fn service(effects: &mut Effects, objects: &Versions, old: OfCluster, new: OfCluster) {
     let (before, after) = (&old.0.prediction.head_service, &new.0.prediction.head_service);
     let Some((before, after)) = before.as_ref().zip(after.as_ref()) else { return };
     let spec = objects.at(&old.1.site, &new.1.site);
@@ -135,7 +135,12 @@ fn service(effects: &mut Effects, objects: &Versions, old: Side, new: Side) {
     }
 }
 
-fn scale(effects: &mut Effects, (subject, cluster): Side, before: Member, (group, pods): Member) {
+fn scale(
+    effects: &mut Effects,
+    (subject, cluster): OfCluster,
+    before: Member,
+    (group, pods): Member,
+) {
     let Some((was, is)) = before.0.scale.zip(group.scale) else { return };
     let (name, old, new) = (&group.name, before.1.counts, pods.counts);
     let key = |field| group.site.child(field).nearest_key();
@@ -222,7 +227,7 @@ fn contents(pods: &PodGroup) -> Value {
     pod.manifest("", "")
 }
 
-fn removed(effects: &mut Effects, old: Side, (subject, cluster): Side, member: Member) {
+fn removed(effects: &mut Effects, old: OfCluster, (subject, cluster): OfCluster, member: Member) {
     let (group, _) = member;
     if !is_running(old, member) {
         return effects

@@ -2,7 +2,9 @@
 
 use super::effect::{self, Effects};
 use super::size::Size;
-use super::{Change, Consequence, Fields, Pair, Status, argo, hidden, missing_from};
+use super::{
+    Change, Consequence, Fields, Pair, Status, argo, hidden, missing_from, release_effects,
+};
 use crate::catalog::RayKind;
 use crate::failure::Result;
 use crate::finding::{Finding, Severity};
@@ -37,12 +39,14 @@ pub(super) fn pair(pair: &Pair, ledgers: &[Ledger; 2], settings: &Settings) -> R
     let held_back = held_back.as_ref().and_then(|release| Subject::of(release).ok());
     let applied = held_back.as_ref().or(new.as_ref());
     match (&pair.old, &pair.new, applied) {
-        (Some(gone), None, _) => effects.deletion(gone, old.as_ref()),
-        (_, _, Some(applied)) if is_readable => effects.add_all(old.as_ref(), applied, &fields),
+        (Some(gone), None, _) => release_effects::add_deletion(&mut effects, gone, old.as_ref()),
+        (_, _, Some(applied)) if is_readable => {
+            release_effects::add(&mut effects, old.as_ref(), applied, &fields)
+        }
         _ => {}
     }
-    let (mut consequences, warnings) = effects.finish(pair.latest(), new.as_ref());
-    findings.extend(warnings);
+    let mut consequences = effects.finish(pair.latest(), new.as_ref());
+    findings.extend(consequences.iter().filter_map(|consequence| consequence.warning.clone()));
     let [ledger_before, ledger_after] = ledgers;
     // A neighbour's growth is no change of this release's.
     if !fields.is_empty() {

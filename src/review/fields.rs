@@ -46,7 +46,7 @@ impl Fields {
         let mut fields = Self::default();
         for (object, nodes) in matched(&before, &after) {
             let masks = nodes.map(|node| node.map(Masks::of).unwrap_or_default());
-            Comparison { fields: &mut fields, object, masks }.compare("", "", nodes);
+            ObjectDiff { fields: &mut fields, object, masks }.compare("", "", nodes);
         }
         if fields.changes.len() > MOST_CHANGES {
             let id = new.or(old).map_or("", |subject| &subject.release.id);
@@ -64,13 +64,13 @@ impl Fields {
 }
 
 /// Of one object before and after.
-struct Comparison<'a> {
+struct ObjectDiff<'a> {
     fields: &'a mut Fields,
     object: &'a str,
     masks: [Masks<'a>; 2],
 }
 
-impl Comparison<'_> {
+impl ObjectDiff<'_> {
     /// `field` is the last step of `path`, if that is a map's.
     fn compare(&mut self, path: &str, field: &str, nodes: [Option<&Node>; 2]) {
         let [Some(old), Some(new)] = nodes.map(|node| node.map(Node::as_written)) else {

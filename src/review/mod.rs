@@ -10,6 +10,7 @@ mod job_effects;
 mod live;
 mod operator_effects;
 mod pairing;
+mod release_effects;
 mod service_effects;
 pub mod size;
 pub mod snapshot;

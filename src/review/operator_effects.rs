@@ -34,9 +34,9 @@ pub(super) fn add(effects: &mut Effects, old: &Subject, new: &Subject) {
     }
 }
 
-type Side<'a> = (&'a ChartSubject<'a>, &'a OperatorValues);
+type OfOperator<'a> = (&'a ChartSubject<'a>, &'a OperatorValues);
 
-fn add_for_values(effects: &mut Effects, (old, before): Side, (new, after): Side) {
+fn add_for_values(effects: &mut Effects, (old, before): OfOperator, (new, after): OfOperator) {
     let [old_root, new_root] =
         [old, new].map(|subject| Site::from(Object::of_document(&subject.document)));
     let values = Versions::of(&old_root, &new_root);

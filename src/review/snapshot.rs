@@ -93,9 +93,9 @@ fn pod_table(subject: &Subject) -> String {
 }
 
 /// What it takes to bring the folder up to date.
-pub struct Plan(pub Vec<Change>);
+pub struct Plan(pub Vec<Update>);
 
-pub struct Change {
+pub struct Update {
     pub path: PathBuf,
     pub old: Option<String>,
     /// `None` removes the file.
@@ -134,7 +134,7 @@ impl Plan {
                 ))
                 .help("move it, or set snapshots in raychart.yaml"));
             }
-            changes.extend((old.as_ref() != Some(&text)).then_some(Change {
+            changes.extend((old.as_ref() != Some(&text)).then_some(Update {
                 path,
                 old,
                 new: Some(text),
@@ -143,7 +143,7 @@ impl Plan {
         let stale = present.into_iter().filter(|(path, snapshot)| {
             !is_kept(&snapshot.id) && *path == folder.join(file_name(&snapshot.id))
         });
-        changes.extend(stale.map(|(path, snapshot)| Change {
+        changes.extend(stale.map(|(path, snapshot)| Update {
             path,
             old: Some(snapshot.text),
             new: None,

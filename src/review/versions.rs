@@ -9,18 +9,18 @@ use crate::yaml::{Node, Value};
 
 #[derive(Clone)]
 pub(super) struct Versions {
-    old: Version,
-    new: Version,
+    old: Revision,
+    new: Revision,
 }
 
 #[derive(Clone)]
-struct Version {
+struct Revision {
     site: Site,
     /// Null where it is absent.
     node: Node,
 }
 
-impl Version {
+impl Revision {
     fn then(&self, step: Step) -> Self {
         Self {
             node: self.node.step(&step).cloned().unwrap_or_default(),
@@ -33,7 +33,7 @@ impl Versions {
     /// The two releases' Ray objects.
     pub fn of_workloads(old: &Subject, new: &Subject) -> Option<Self> {
         let version = |subject: &Subject| {
-            Some(Version {
+            Some(Revision {
                 site: subject.workload.as_ref()?.site.clone(),
                 node: stored::object(subject)?,
             })
@@ -42,7 +42,7 @@ impl Versions {
     }
 
     pub fn of(old: &Site, new: &Site) -> Self {
-        let version = |site: &Site| Version {
+        let version = |site: &Site| Revision {
             site: site.clone(),
             node: site.node().cloned().unwrap_or_default(),
         };
@@ -51,7 +51,7 @@ impl Versions {
 
     /// From the whole objects to two places in them, which may have moved.
     pub fn at(&self, old: &Site, new: &Site) -> Self {
-        let version = |whole: &Version, site: &Site| Version {
+        let version = |whole: &Revision, site: &Site| Revision {
             site: site.clone(),
             node: whole.node.at(site.path()).cloned().unwrap_or_default(),
         };
@@ -128,7 +128,7 @@ impl Versions {
         if let [only] = &self.changed_fields()[..] {
             return only.changed_keys();
         }
-        let is_as_written = |side: &Version| side.site.key().as_ref() == Some(side.site.path());
+        let is_as_written = |side: &Revision| side.site.key().as_ref() == Some(side.site.path());
         if is_as_written(&self.new) {
             return vec![self.new.site.path().clone()];
         }

@@ -1,12 +1,12 @@
 //! What a rule says. It names sites and keys, and `locate` turns those into places.
 
-use super::Rule;
 use crate::finding::{Edit, Fix, Key, Origin, Severity};
 use crate::object::Site;
 
 #[derive(Default)]
 pub struct Drafts {
-    rule: &'static str,
+    /// The name of the rule that is speaking.
+    pub(super) rule: &'static str,
     pub(super) all: Vec<Draft>,
 }
 
@@ -53,12 +53,6 @@ impl<T: Clone + Into<Target>> From<&T> for Target {
 }
 
 impl Drafts {
-    /// Later drafts are this rule's.
-    pub fn of(&mut self, rule: &Rule) -> &mut Self {
-        self.rule = rule.name;
-        self
-    }
-
     pub fn add(
         &mut self,
         severity: Severity,

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::prelude::*;
 use crate::finding::Origin;
 use crate::ray::{Complaint, Outcome};
-use crate::workload::Capacity;
+use crate::workload::{Capacity, Group};
 use crate::yaml::{self, Node};
 
 /// YAML in a text, which the operator hands to Ray.
@@ -27,8 +27,8 @@ impl Embedded {
     }
 
     /// `reader` is who reads the text, and `whole` what it refuses.
-    pub fn report(&self, faults: Vec<Complaint>, reader: &str, whole: &str, out: &mut Drafts) {
-        for Complaint { place, outcome, cause, help } in faults {
+    pub fn report(&self, complaints: Vec<Complaint>, reader: &str, whole: &str, out: &mut Drafts) {
+        for Complaint { place, outcome, cause, help } in complaints {
             let draft = match outcome {
                 Outcome::Refused => {
                     out.warning(format!("{reader} will refuse {whole}: {cause}"), help)
@@ -48,5 +48,9 @@ impl Embedded {
 /// `None` where the workload borrows its cluster, or something unseen may add to it.
 pub(super) fn capacity<'a>(subject: &'a Subject) -> Option<Capacity<'a>> {
     let is_whole = subject.release.layers.iter().all(|layer| layer.out_of_reach().is_none());
-    subject.workload.as_ref()?.own_cluster().filter(|_| is_whole)?.capacity()
+    let cluster = subject.workload.as_ref()?.own_cluster().filter(|_| is_whole)?;
+    // A chart that nothing deploys may leave the resources to whoever installs it.
+    let is_undeployed = subject.release.built.is_some() && subject.release.is_stray();
+    let is_unsized = || cluster.groups().filter_map(Group::ray).any(|ray| ray.resources.is_empty());
+    if is_undeployed && is_unsized() { None } else { cluster.capacity() }
 }

@@ -14,7 +14,7 @@ pub fn add(
     examine: impl Fn(&Release) -> Vec<Finding>,
 ) {
     let mut files: Vec<_> =
-        release.found_policies.of(release).map(|policy| &policy.source.name).collect();
+        release.policies_in_repository().map(|policy| &policy.source.name).collect();
     files.dedup();
     if files.is_empty() {
         return;

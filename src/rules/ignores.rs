@@ -8,7 +8,7 @@ use crate::project::{Layer, Release};
 
 const MARKER: &str = "raychart:";
 
-pub struct Ignores(BTreeMap<Aim, Comment>);
+pub struct Ignores(BTreeMap<Aim, IgnoreComment>);
 
 /// The finding that a comment is for.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +18,7 @@ struct Aim {
     rule: String,
 }
 
-struct Comment {
+struct IgnoreComment {
     span: Span,
     is_unused: bool,
 }
@@ -75,7 +75,7 @@ impl Ignores {
             for name in names.split(',').map(str::trim) {
                 let span = source.span(at..own_line.end - after.len());
                 let aim = Aim { file: source.name.clone(), line, rule: name.to_owned() };
-                self.0.insert(aim, Comment { span, is_unused: must_be_used });
+                self.0.insert(aim, IgnoreComment { span, is_unused: must_be_used });
             }
         }
     }

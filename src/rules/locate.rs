@@ -2,64 +2,62 @@
 
 use std::collections::HashSet;
 
-use super::Subject;
+use super::doubt::{self, Doubt};
 use super::draft::{Draft, Drafts, Target};
-use super::excerpt::Secrets;
+use super::secrets::Secrets;
+use super::{Subject, excerpt};
 use crate::document::Document;
-use crate::finding::{Finding, Key, Severity, Span, Step};
-use crate::project::{Layer, Release};
+use crate::finding::{Finding, Key, Severity, Span};
+use crate::project::Release;
 use crate::yaml::Node;
 
 impl Drafts {
     pub fn locate(self, release: &Release, subject: Option<&Subject>) -> Vec<Finding> {
+        self.locate_each(release, subject).into_iter().flatten().collect()
+    }
+
+    /// In the drafts' order. `None` for one that repeats another, or rests on an unknown value.
+    pub fn locate_each(self, release: &Release, subject: Option<&Subject>) -> Vec<Option<Finding>> {
         if self.all.is_empty() {
             return Vec::new();
         }
         let own = subject.map(|subject| &*subject.document);
         let operator = subject.and_then(|subject| subject.operator_values.as_deref());
         let documents: Vec<&Document> = own.into_iter().chain(operator).collect();
-        let (doubt, secrets) = (Doubt::about(release), Secrets::of(release, &documents));
+        let (unseen, secrets) = (Doubt::about(release), Secrets::of(release, &documents));
         let mut seen = HashSet::new();
-        let mut findings = Vec::new();
-        for mut draft in self.all {
+        let located = |mut draft: Draft| {
             let grounds = Grounds::of(&draft, own);
             if !draft.on_raw_value && grounds.has_unknown() {
-                continue;
+                return None;
             }
             let Location { key, span, is_shared } = draft.place(own);
             let span = span.or_else(|| release.anchor.clone());
             if !seen.insert((draft.rule, span.clone(), (!is_shared).then(|| draft.message.clone())))
             {
-                continue;
+                return None;
             }
             if draft.severity == Severity::Error && !draft.is_final {
-                let unseen =
-                    doubt.as_ref().filter(|doubt| doubt.could_overturn(grounds.keys_in(own)));
-                let reason = unseen.map(|doubt| doubt.reason.clone());
-                let reason = reason.or_else(|| doubt_of_helm_3(release, grounds.keys_in(own)));
-                if let Some(reason) =
-                    reason.or_else(|| doubt_of_stand_in(release, key.as_ref()?, span.as_ref()?))
-                {
+                let reason = unseen
+                    .as_ref()
+                    .filter(|doubt| doubt.could_overturn(grounds.keys_in(own)))
+                    .map(|doubt| doubt.reason.clone())
+                    .or_else(|| doubt::of_helm_3(release, grounds.keys_in(own)))
+                    .or_else(|| doubt::of_stand_in(release, key.as_ref()?, span.as_ref()?));
+                if let Some(reason) = reason {
                     draft.severity = Severity::Warning;
                     draft.notes.push(reason);
                 }
             }
+            let marked = span.as_ref().filter(|span| !span.range().is_empty());
+            let excerpt = marked.map(|span| excerpt::of(span, key.is_none(), &secrets));
             let Draft { rule, severity, message, help, notes, fix, .. } = draft;
             let release = Some(release.id.clone());
-            findings.push(secrets.mask(Finding {
-                rule,
-                severity,
-                message,
-                help,
-                notes,
-                release,
-                key,
-                span,
-                excerpt: None,
-                fix,
-            }));
-        }
-        findings
+            let finding =
+                Finding { rule, severity, message, help, notes, release, key, span, excerpt, fix };
+            Some(secrets.mask(finding))
+        };
+        self.all.into_iter().map(located).collect()
     }
 }
 
@@ -166,106 +164,5 @@ impl Draft {
         let is_scalar = node.scalar().is_some();
         let name = tree.entry_at(key).filter(|_| self.on_name || !is_scalar);
         Some((name.map_or(&node.origin, |entry| &entry.origin).span()?.clone(), is_scalar))
-    }
-}
-
-/// A null in an umbrella's own values removes a default in Helm 3 only, and no file says which runs.
-fn doubt_of_helm_3<'a>(
-    release: &Release,
-    mut keys: impl Iterator<Item = &'a Key>,
-) -> Option<String> {
-    let (nulls, values) = (&release.nest.as_ref()?.nulls, release.values(&release.layers));
-    let (null, origin) = keys.find_map(|key| {
-        let mut related =
-            nulls.iter().filter(|(null, _)| key.starts_with(null) || null.starts_with(key));
-        related.find(|(null, _)| values.at(null).is_none())
-    })?;
-    Some(format!(
-        "not an error, since in Helm 3 the null at {origin} removes the default of {null}"
-    ))
-}
-
-/// A file that nobody vouches for may be an example, or one for `sed` to fill in.
-fn doubt_of_stand_in(release: &Release, key: &Key, span: &Span) -> Option<String> {
-    let is_found = release.manifest.as_ref().is_some_and(|manifest| manifest.is_found);
-    // Capitals are how variables are named.
-    let mut fields = key.steps().iter().filter_map(Step::field);
-    let is_variable = fields.any(|name| matches!(name, "env" | "containerEnv"));
-    ((is_found || release.is_stray()) && !is_variable && has_stand_in(span.text()))
-        .then(|| "not an error, since this looks like a stand-in for the real value".into())
-}
-
-/// `<account>`, `PROJECT_ID` or `__name__`, as a value or a part of one.
-fn has_stand_in(value: &str) -> bool {
-    const WORDS: [&str; 8] =
-        ["ACCOUNT", "CHANGEME", "IMAGE", "NAMESPACE", "PLACEHOLDER", "PROJECT", "REGISTRY", "YOUR"];
-    let is_stand_in = |word: &str| {
-        let is_capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
-        (is_capitals && word.contains('_'))
-            || WORDS.contains(&word)
-            || (word.starts_with("__") && word.ends_with("__"))
-    };
-    let is_bracketed = value.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
-    let mut words = value.split(|c: char| !c.is_alphanumeric() && c != '_');
-    !value.contains(char::is_whitespace) && (is_bracketed || words.any(is_stand_in))
-}
-
-/// Why the files may not be the whole truth about a release.
-struct Doubt {
-    reason: String,
-    /// The values that nothing unseen can override.
-    settled: Node,
-    is_patched: bool,
-}
-
-impl Doubt {
-    fn about(release: &Release) -> Option<Self> {
-        // What is in doubt about another program's output is so for the whole of it.
-        if release.built.is_some() {
-            return None;
-        }
-        let topmost = release
-            .layers
-            .iter()
-            .enumerate()
-            .rev()
-            .find_map(|(index, layer)| Some((index, layer, layer.out_of_reach()?)));
-        let (lowest_settled, reason) = match topmost {
-            Some((index, _, what)) => {
-                (index + 1, format!("not an error, since {} may change it", what.text))
-            }
-            None if release.is_stray() => {
-                (0, "not an error, since this file may be one layer of several".into())
-            }
-            None if release.is_approximate() => {
-                (0, "not an error, since this chart's defaults may differ".into())
-            }
-            None => return None,
-        };
-        let is_patched = matches!(topmost, Some((_, Layer::Patch(_), _)));
-        Some(Self {
-            reason,
-            settled: release.values(release.layers.get(lowest_settled..)?),
-            is_patched,
-        })
-    }
-
-    fn could_overturn<'a>(&self, mut keys: impl Iterator<Item = &'a Key>) -> bool {
-        self.is_patched || !keys.all(|key| self.is_settled(key))
-    }
-
-    /// Only maps merge, so whatever lies in a list or under a scalar is settled with it.
-    fn is_settled(&self, key: &Key) -> bool {
-        let mut node = &self.settled;
-        for step in key.steps() {
-            match step {
-                Step::Field(_) if node.is_map() => match node.step(step) {
-                    Some(inner) => node = inner,
-                    None => return false,
-                },
-                _ => break,
-            }
-        }
-        true
     }
 }

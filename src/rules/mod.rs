@@ -5,17 +5,17 @@ mod autoscaler;
 pub mod change;
 mod chart;
 mod cluster;
+mod doubt;
 mod draft;
 mod embedded;
 mod example;
-mod examples;
+mod example_macros;
 mod excerpt;
 mod found_policies;
 mod helm;
 mod ignores;
 mod init;
 pub mod input;
-mod job;
 mod ledger;
 mod locate;
 mod object;
@@ -28,15 +28,17 @@ mod rayservice;
 mod refusal;
 mod registry;
 mod rule;
+mod secrets;
 mod serve;
 mod settle;
 mod start;
+mod submission;
 
 use crate::finding::Finding;
 use crate::project::{Release, Standing};
 pub use crate::subject::Subject;
 use crate::threads;
-pub use draft::Drafts;
+pub use draft::{Draft, Drafts};
 pub use example::Example;
 pub use ledger::{Headroom, Ledger};
 pub use registry::{SECTIONS, all, named};
@@ -111,7 +113,7 @@ pub fn is_about_a_gap(finding: &Finding) -> bool {
 
 /// What nearly every rule's file needs.
 mod prelude {
-    pub(super) use super::examples::{head, manifest};
+    pub(super) use super::example_macros::{head, manifest};
     pub(super) use super::{Check, Drafts, Example, Rule, Subject};
     pub(super) use crate::catalog::Version;
     pub(super) use crate::finding::wording::{all_of, counted, nearest, one_of};

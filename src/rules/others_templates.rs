@@ -1,8 +1,9 @@
-//! Holds back what is not so of templates that raychart does not have itself.
+//! Drops or lowers the findings that a team's own templates may prove wrong.
 
+use super::doubt;
 use super::input::{key_not_in_release, unknown_key};
 use crate::finding::{Finding, Key, Severity};
-use crate::project::{Layer, Release};
+use crate::project::Release;
 
 pub fn temper(release: &Release, findings: &mut Vec<Finding>) {
     findings.retain(|finding| {
@@ -13,12 +14,7 @@ pub fn temper(release: &Release, findings: &mut Vec<Finding>) {
     if release.built.is_none() {
         return;
     }
-    let doubt = match release.layers.iter().find_map(Layer::out_of_reach) {
-        _ if release.is_stray() => {
-            Some("not an error, since nothing says that this is deployed as it is".to_owned())
-        }
-        unseen => unseen.map(|what| format!("not an error, since {} may change it", what.text)),
-    };
+    let doubt = doubt::of_output(release);
     for finding in findings {
         // A value may reach many objects, and a template's line is not the object's.
         finding.fix = None;

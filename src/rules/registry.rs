@@ -1,8 +1,8 @@
 //! Every rule, by section.
 
 use super::{
-    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, job, object, operator,
-    pod, policy, rayjob, rayservice, serve, start,
+    Rule, advice, autoscaler, change, chart, cluster, helm, init, input, object, operator, pod,
+    policy, rayjob, rayservice, serve, start, submission,
 };
 
 /// Each with its title.
@@ -20,7 +20,7 @@ pub const SECTIONS: [(&str, &[&Rule]); 17] = [
     ("Starting Ray", start::RULES),
     ("The autoscaler", autoscaler::RULES),
     ("Serve", serve::RULES),
-    ("Submitting a job", job::RULES),
+    ("Submitting a job", submission::RULES),
     ("Notes that a team can raise", advice::RULES),
     ("The operator", operator::RULES),
     ("Changes to a live release", change::RULES),

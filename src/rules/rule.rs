@@ -39,6 +39,14 @@ pub(super) enum Check {
     Elsewhere,
 }
 
+impl Drafts {
+    /// Later drafts are this rule's.
+    pub fn of(&mut self, rule: &Rule) -> &mut Self {
+        self.rule = rule.name;
+        self
+    }
+}
+
 impl Rule {
     pub(super) fn run(&self, release: &Release, subject: Option<&Subject>, out: &mut Drafts) {
         let Some(subject) = subject else {

@@ -25,7 +25,7 @@ impl Settings {
                 .node
                 .entry_at(&Key::of("rules").child(name))
                 .map(|entry| entry.origin.clone());
-            return Err(Error::syntax(
+            return Err(Error::new(
                 format!("there is no rule {name}"),
                 help,
                 origin.unwrap_or_default(),

@@ -63,7 +63,7 @@ impl<'a> Subject<'a> {
             None => {
                 let values = values::resolve(release)?;
                 let objects = chart::objects(&values).map_err(|failure| {
-                    Error::syntax(failure.cause, "report this as a bug", Origin::Default)
+                    Error::new(failure.cause, "report this as a bug", Origin::Default)
                 })?;
                 let kind = (values.chart.chart == Chart::RayCluster).then_some(RayKind::Cluster);
                 (kind, Arc::clone(&values.document), objects, Some(values))

@@ -110,7 +110,7 @@ fn the_types_hold_a_value_for_every_key_of_the_schema() {
             resolved
                 .invalid
                 .iter()
-                .all(|invalid| matches!(invalid.fault, crate::document::Misfit::NotAChoice(_)))
+                .all(|invalid| matches!(invalid.misfit, crate::document::Misfit::NotAChoice(_)))
         );
     }
 }

@@ -20,10 +20,10 @@ pub struct Identity {
 
 impl Identity {
     pub(super) fn of(release: &Release, chart: ChartRelease, tree: &Node) -> Self {
-        let given = |key| tree.find_str(key).filter(|text| !text.is_empty());
+        let filled = |key| tree.find_str(key).filter(|text| !text.is_empty());
         let chart_name = release.nest.as_ref().map_or(chart.chart.name(), |nest| &nest.key);
-        let name = given("nameOverride").unwrap_or(chart_name);
-        let full_name = match given("fullnameOverride") {
+        let name = filled("nameOverride").unwrap_or(chart_name);
+        let full_name = match filled("fullnameOverride") {
             Some(full_name) => fit(full_name),
             None if release.name().contains(name) => fit(release.name()),
             None => fit(&format!("{}-{name}", release.name())),

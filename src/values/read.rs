@@ -137,7 +137,7 @@ impl Reader<'_> {
         let Some(gap) = items.iter().position(Node::is_null) else {
             return Node::list(items, node.origin.clone());
         };
-        self.reading.invalid.push(Invalid { key: self.key.item(gap), fault: Misfit::EmptyItem });
+        self.reading.invalid.push(Invalid { key: self.key.item(gap), misfit: Misfit::EmptyItem });
         Node::list(items, node.origin.clone()).into_unknown()
     }
 

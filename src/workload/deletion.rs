@@ -20,12 +20,12 @@ pub struct JobEnd {
 #[serde(default)]
 pub struct DeletionRule {
     pub policy: String,
-    pub condition: Condition,
+    pub condition: DeletionCondition,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Condition {
+pub struct DeletionCondition {
     pub job_status: Option<String>,
     pub job_deployment_status: Option<String>,
     pub ttl_seconds: i32,

@@ -110,7 +110,7 @@ impl<'a> Launch<'a> {
         self.group
     }
 
-    /// Where an option is given, or would be.
+    /// Where an option is stated, or would be.
     pub fn site(&self, option: &str) -> Site {
         match self.starter {
             Starter::Own => self.group.command_site(),
@@ -133,6 +133,15 @@ impl<'a> Launch<'a> {
         let listens = self.port(option)?.try_into().ok()?;
         (listens != expected && proxied.all(|port| port.container_port != expected))
             .then_some(listens)
+    }
+
+    /// The option that keeps other Pods from the head's dashboard, and its value.
+    pub fn closed_dashboard(&self) -> Option<(&'static str, &str)> {
+        let stated = |option| Some((option, self.start.value(option)?));
+        let off = stated("include-dashboard").filter(|(_, on)| on.eq_ignore_ascii_case("false"));
+        off.or(
+            stated("dashboard-host").filter(|(_, host)| matches!(*host, "127.0.0.1" | "localhost"))
+        )
     }
 
     pub fn is_in_sight(&self) -> bool {

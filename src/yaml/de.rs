@@ -68,19 +68,19 @@ impl<'de> Deserialize<'de> for Node {
 
 impl de::Error for Error {
     fn custom<T: Display>(cause: T) -> Self {
-        Self::syntax(cause.to_string(), "correct this value", Origin::Default)
+        Self::new(cause.to_string(), "correct this value", Origin::Default)
     }
 
     fn missing_field(field: &'static str) -> Self {
-        Self::syntax(format!("{field} is missing"), format!("add {field}"), Origin::Default)
+        Self::new(format!("{field} is missing"), format!("add {field}"), Origin::Default)
     }
 
     fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
-        Self::syntax(format!("{field} is not a key here"), choose(field, known), Origin::Default)
+        Self::new(format!("{field} is not a key here"), choose(field, known), Origin::Default)
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
-        Self::syntax(format!("{word} is not a choice here"), choose(word, known), Origin::Default)
+        Self::new(format!("{word} is not a choice here"), choose(word, known), Origin::Default)
     }
 }
 

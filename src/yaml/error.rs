@@ -26,19 +26,19 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub fn syntax(cause: impl Into<String>, help: impl Into<String>, origin: Origin) -> Self {
+    pub fn new(cause: impl Into<String>, help: impl Into<String>, origin: Origin) -> Self {
         Self { kind: ErrorKind::Malformed, cause: cause.into(), help: help.into(), origin }
     }
 
     pub fn expected(wanted: &str, found: &Node) -> Self {
         let cause = format!("this should be {wanted}, and is {}", found.describe());
-        Self::syntax(cause, format!("write {wanted} here"), found.origin.clone())
+        Self::new(cause, format!("write {wanted} here"), found.origin.clone())
     }
 
     pub(super) fn limit(limit: &str, origin: Origin) -> Self {
         let cause = format!("the file is past raychart's limit of {limit}");
         let help = "check that this is the file you meant, or split it into layers";
-        Self { kind: ErrorKind::OverLimit, ..Self::syntax(cause, help, origin) }
+        Self { kind: ErrorKind::OverLimit, ..Self::new(cause, help, origin) }
     }
 
     pub(super) fn of_syntax(error: &ScanError, origin: Origin) -> Self {
@@ -79,10 +79,10 @@ impl Error {
             ),
             _ => {
                 let cause = format!("this is not valid YAML: {}", error.info());
-                return Self::syntax(cause, "quote text that holds YAML's punctuation", origin);
+                return Self::new(cause, "quote text that holds YAML's punctuation", origin);
             }
         };
-        Self::syntax(cause, help, origin)
+        Self::new(cause, help, origin)
     }
 
     /// A parser stumbles some way after the real cause. This looks for causes that it cannot name.
@@ -115,7 +115,7 @@ impl Error {
                     )
                 ),
             })?;
-            Some(Self { kind: cause.kind, ..Self::syntax(cause.cause, cause.help, origin) })
+            Some(Self { kind: cause.kind, ..Self::new(cause.cause, cause.help, origin) })
         });
         likelier.unwrap_or(self)
     }
@@ -172,7 +172,7 @@ pub fn refuse_lookalikes(document: &Node) -> Result<(), Error> {
         let names = node.entries().iter().map(|entry| (&*entry.name, &entry.origin));
         let mut texts = names.chain(node.as_str().map(|text| (text, &node.origin)));
         let error = |(text, origin): (&str, &Origin)| {
-            lookalike(text).map(|(cause, help)| Error::syntax(cause, help, origin.clone()))
+            lookalike(text).map(|(cause, help)| Error::new(cause, help, origin.clone()))
         };
         first = first.take().or_else(|| texts.find_map(error));
     });
@@ -204,6 +204,13 @@ const LIKELY_CAUSES: &[LikelyCause] = &[
         find: |line| line.starts_with('\u{a0}').then_some(0..2),
         cause: NO_BREAK_SPACE.0,
         help: NO_BREAK_SPACE.1,
+    },
+    LikelyCause {
+        kind: ErrorKind::Malformed,
+        explains: Explains::Nearby,
+        find: |line| line.find('\u{feff}').map(|at| at..at + 3),
+        cause: "here is an invisible byte-order mark, as joining two files leaves",
+        help: "retype the start of this line",
     },
     LikelyCause {
         kind: ErrorKind::Template,
@@ -259,12 +266,12 @@ impl From<&Undecodable> for Error {
         let origin = |span: &crate::finding::Span| Origin::Written(span.clone());
         match undecodable {
             Undecodable::TooLarge(span) => Self::limit("16 MiB", origin(span)),
-            Undecodable::NotUnicode(span) => Self::syntax(
+            Undecodable::NotUnicode(span) => Self::new(
                 "the file's encoding is not UTF-8 or UTF-16",
                 "save it as UTF-8",
                 origin(span),
             ),
-            Undecodable::Binary(span) => Self::syntax(
+            Undecodable::Binary(span) => Self::new(
                 "the file is binary, or its encoding is UTF-16 without a byte-order mark",
                 "name a YAML or JSON file, saved as UTF-8",
                 origin(span),

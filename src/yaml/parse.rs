@@ -136,7 +136,7 @@ impl<'a> TreeBuilder<'a> {
                 let Some(&Anchored { ref node, size, height }) = self.anchors.get(&anchor_id)
                 else {
                     let cause = "this alias is inside the value that it names";
-                    return Err(Error::syntax(cause, "remove the alias", self.place.origin(range)));
+                    return Err(Error::new(cause, "remove the alias", self.place.origin(range)));
                 };
                 let node = node.clone();
                 self.grow(size, height, &range)?;
@@ -239,11 +239,7 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Error> {
     while let (Some(name), Some(node)) = (children.next(), children.next()) {
         let Value::Scalar(Scalar { text, .. }) = name.value else {
             let help = "write a name before the colon, and quote text that starts with { or [";
-            return Err(Error::syntax(
-                format!("this key is {}", name.describe()),
-                help,
-                name.origin,
-            ));
+            return Err(Error::new(format!("this key is {}", name.describe()), help, name.origin));
         };
         let is_quoted =
             name.origin.span().is_some_and(|span| matches!(span.text(), "\"<<\"" | "'<<'"));
@@ -255,7 +251,7 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Error> {
         for map in maps.iter().rev() {
             if !map.is_map() {
                 let cause = format!("<< merges maps, and this is {}", map.describe());
-                return Err(Error::syntax(
+                return Err(Error::new(
                     cause,
                     "write <<: *anchor, for an anchor on a map",
                     name.origin,

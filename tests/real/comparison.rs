@@ -247,7 +247,7 @@ fn a_lowered_rule_and_a_new_exclusion_are_shown() {
 fn values_that_are_emptied_or_broken_are_not_deleted() {
     let project = Project::with("v.yaml", "worker: {groupName: a, replicas: 2}\n");
     project.shell("git init -q . && git add -A && git commit -qm one").success();
-    for (text, expected) in [("", "worker.groupName"), ("worker: [2\n", "unreadable-file")] {
+    for (text, expected) in [("", "pods-stranded"), ("worker: [2\n", "unreadable-file")] {
         project.write("v.yaml", text);
         let run = format!("{:?}", project.shell("raychart diff --base HEAD"));
         assert!(run.contains(expected) && !run.contains("will delete"), "{run}");

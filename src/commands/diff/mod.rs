@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::flags::ReleaseFlags;
-use super::{Console, Verdict, select};
+use super::{Console, Verdict, select, show};
 use crate::catalog::Version;
 use crate::failure::{Failure, Result};
 use crate::files::{Comparison, Files, Overlay, write};
@@ -90,7 +90,7 @@ impl Diff {
             (None, None) => return Err(Failure::new("diff needs two files, or --base")),
         };
         if let ([Pair { new: Some(release), .. }], None) = (&pairs[..], &self.base) {
-            select::remark_assumptions(release, console);
+            show::remark_assumptions(release, console);
         }
         let review = review::of(&pairs, &settings, hidden)?;
         if let Some(path) = &self.markdown_file {
@@ -103,7 +103,7 @@ impl Diff {
             Format::Github => github::annotations(files, review.own_findings()),
         };
         Ok(Verdict::failing_if(
-            select::has_errors(&review.findings)
+            show::has_errors(&review.findings)
                 || (self.exit_code && !review.changes.is_empty())
                 || (self.strict && review.needs_attention()),
         ))

@@ -26,7 +26,7 @@ pub(super) fn passed_over(comparison: &Comparison, root: &Path) -> Result<Vec<Re
         if changed.contains(&*path) || listed.map_or(true, |listed| listed.iter().any(is_used)) {
             let place = files::source_of(&side.text(&path)?).span(0..0);
             let folder = paths::relative(root, home);
-            let reason = Error::syntax(
+            let reason = Error::new(
                 format!("{folder} is a project of its own, and this change touches it"),
                 format!(
                     "run diff in {folder} too; to leave it to that run, exclude it in {FILE_NAME} here"

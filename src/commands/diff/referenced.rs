@@ -44,7 +44,7 @@ fn files_of(release: Option<&Release>) -> &[ReferencedFile] {
 }
 
 fn out_of_reach(ReferencedFile { revision, path, .. }: &ReferencedFile) -> Standing {
-    Standing::Unchecked(Error::syntax(
+    Standing::Unchecked(Error::new(
         format!("{} at revision {} is out of reach", paths::file_name(path), revision.text),
         format!("fetch {}, or compare the two revisions in their own repository", revision.text),
         revision.origin.clone(),

@@ -5,14 +5,9 @@ mod search;
 use std::path::Path;
 
 use super::flags::ReleaseFlags;
-use super::{Console, Verdict};
-use crate::catalog::Chart;
 use crate::failure::{Failure, Result};
-use crate::files::Files;
-use crate::finding::Finding;
 use crate::finding::wording::{all_of, one_of};
 use crate::project::{Pin, Release, Workspace};
-use crate::rules::{self, Examined, Headroom, Ledger, Settings, Subject};
 use crate::subject;
 
 pub use search::{Search, neighbours};
@@ -25,7 +20,7 @@ pub fn one(workspace: &Workspace, values: Option<&Path>, flags: &ReleaseFlags) -
 }
 
 /// `one`, where a file that a single release uses stands for that release.
-fn one_as_deployed(
+pub fn one_as_deployed(
     workspace: &Workspace,
     values: Option<&Path>,
     flags: &ReleaseFlags,
@@ -64,7 +59,7 @@ fn one_of_these(
         releases.retain(|release| flags.chart.is_none_or(|chart| release.is_of(chart)));
     }
     if flags.only.is_none() && releases.iter().any(Release::has_snapshot) {
-        // A file that held one release goes on doing so as raychart learns to read more.
+        // A file with a chart's release and an object stands for the release.
         releases.retain(Release::has_snapshot);
     }
     let overrides = flags.overrides(workspace)?;
@@ -125,7 +120,7 @@ pub fn only(mut releases: Vec<Release>, id: Option<&str>) -> Result<Vec<Release>
         |release| &release.id,
         Release::parent_id,
         Release::short_id,
-        |release| without_file(release.parent_id()),
+        |release| Release::without_file(release.parent_id()),
         Release::name,
     ];
     let Some(test) =
@@ -140,10 +135,6 @@ pub fn only(mut releases: Vec<Release>, id: Option<&str>) -> Result<Vec<Release>
     };
     releases.retain(|release| test(release) == id);
     Ok(releases)
-}
-
-fn without_file(id: &str) -> &str {
-    id.split_once(':').map_or(id, |(_, rest)| rest)
 }
 
 fn ids(releases: &[Release]) -> impl Iterator<Item = &str> {
@@ -181,68 +172,6 @@ pub fn require_known(release: &Release) -> Result<()> {
         version.origin, nearest.chart, version.text
     ))
     .help(format!("upgrade raychart, or pass --version with one of {}", all_of(known))))
-}
-
-/// One line that names what nothing stated.
-pub fn remark_assumptions(release: &Release, console: &mut Console) {
-    let is_chart = release.manifest.is_none();
-    let lacks_operator = release.operator.is_none() && release.operator_version.is_none();
-    let assumed = [
-        (is_chart && release.version.is_none(), release.pin().release().to_string()),
-        (
-            !is_chart && lacks_operator,
-            format!("operator {}", Chart::KuberayOperator.newest().version),
-        ),
-        (is_chart && release.stated_name.is_none(), format!("release name {}", release.name())),
-        (release.stated_namespace.is_none(), format!("namespace {}", release.namespace())),
-    ];
-    let assumed =
-        all_of(assumed.into_iter().filter_map(|(is_assumed, what)| is_assumed.then_some(what)));
-    if !assumed.is_empty() {
-        console.remark(&format!("assuming {assumed}"));
-    }
-}
-
-/// One release through all the rules, with its findings settled.
-pub fn examine<'a>(workspace: &Workspace, release: &'a Release) -> Result<Examined<'a>> {
-    let mut examined = rules::examine(release);
-    examined.findings =
-        rules::settle(examined.findings, [release], &Settings::of(workspace.config.as_ref())?);
-    Ok(examined)
-}
-
-/// Runs a command that prints one view of one release, with its findings as remarks.
-pub(super) fn show(
-    files: &dyn Files,
-    values: Option<&Path>,
-    flags: &ReleaseFlags,
-    console: &mut Console,
-    admit: fn(&Release) -> Result<()>,
-    print: impl FnOnce(&Subject, &[Headroom], &mut Console),
-) -> Result<Verdict> {
-    let workspace = Workspace::open(files)?;
-    let release = one_as_deployed(&workspace, values, flags)?;
-    admit(&release)?;
-    remark_assumptions(&release, console);
-    let findings = examine(&workspace, &release)?.findings;
-    console.remark_findings(&findings);
-    console.remark_gaps(&findings);
-    let scope = values.map_or(workspace.config.as_ref().map(|_| workspace.root.clone()), |path| {
-        workspace.scope_of(path)
-    });
-    let chosen = [release.with_found_policies()];
-    let others = match scope.filter(|_| release.stated_namespace.is_some()) {
-        Some(scope) => neighbours(&workspace, &scope, &chosen, flags)?,
-        None => Vec::new(),
-    };
-    let [release] = &chosen;
-    let Ok(subject) = Subject::of(release) else { return Ok(Verdict::Fail) };
-    print(&subject, &Ledger::of(chosen.iter().chain(&others)).headroom(release), console);
-    Ok(Verdict::failing_if(has_errors(&findings)))
-}
-
-pub fn has_errors(findings: &[Finding]) -> bool {
-    findings.iter().any(Finding::is_error)
 }
 
 /// Every release of the project. With a project file, a values file that it does not list is none.

@@ -5,16 +5,12 @@ use std::sync::OnceLock;
 
 use super::Git;
 use super::listing::Listings;
-use super::side::Side;
+use super::side::{BothTrees, Tree};
 use crate::failure::{Failure, Result};
 use crate::files::{Files, Text, encoding};
 
 pub struct Comparison<'a> {
-    pub(super) disk: &'a dyn Files,
-    pub(super) git: Git,
-    pub(super) listings: Listings,
-    /// The first file that Git could not give. Readers take such a file for absent, and go on.
-    pub(super) fault: OnceLock<Failure>,
+    trees: BothTrees<'a>,
     base: String,
 }
 
@@ -26,41 +22,42 @@ impl<'a> Comparison<'a> {
         })?;
         let base = git.resolve_base(base)?;
         let listings = Listings::of(&git, Some(&base))?;
-        Ok(Self { disk, git, listings, fault: OnceLock::new(), base })
+        Ok(Self { trees: BothTrees { disk, git, listings, failure: OnceLock::new() }, base })
     }
 
     pub fn before(&self) -> impl Files {
-        Side { comparison: self, listing: &self.listings.before }
+        Tree { trees: &self.trees, listing: &self.trees.listings.before }
     }
 
     pub fn after(&self) -> impl Files {
-        Side { comparison: self, listing: &self.listings.after }
+        Tree { trees: &self.trees, listing: &self.trees.listings.after }
     }
 
     /// The files that were added, edited or deleted.
     pub fn changed(&self) -> &[PathBuf] {
-        &self.listings.changed
+        &self.trees.listings.changed
     }
 
     /// Whether the base has commits that the current branch lacks.
     pub fn has_diverged(&self) -> bool {
-        self.git.is_off_the_branch(&self.base)
+        self.trees.git.is_off_the_branch(&self.base)
     }
 
     /// The submodules that could not be compared.
     pub fn shallow_submodules(&self) -> &[PathBuf] {
-        &self.listings.shallow
+        &self.trees.listings.shallow
     }
 
     /// Fails if anything that was read so far was not whole.
     pub fn verify(&self) -> Result<()> {
-        self.fault.get().cloned().map_or(Ok(()), Err)
+        self.trees.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Whether a revision is a tag or a commit here, which no change to the work tree can move.
     pub fn is_fixed(&self, revision: &str) -> bool {
-        self.git.resolve(&format!("refs/tags/{revision}")).is_ok()
+        self.trees.git.resolve(&format!("refs/tags/{revision}")).is_ok()
             || self
+                .trees
                 .git
                 .resolve(&format!("{revision}^{{commit}}"))
                 .is_ok_and(|id| id.starts_with(revision))
@@ -68,11 +65,12 @@ impl<'a> Comparison<'a> {
 
     /// A file at another revision, as the remote has it if that is known.
     pub fn text_at(&self, revision: &str, path: &Path) -> Option<Text> {
-        let path = path.strip_prefix(&self.git.root).ok()?.to_str()?;
+        let path = path.strip_prefix(&self.trees.git.root).ok()?.to_str()?;
         let tree = [format!("origin/{revision}"), revision.to_owned()]
             .iter()
-            .find_map(|revision| self.git.resolve(&format!("{revision}^{{tree}}")).ok())?;
-        let bytes = self.git.run("read", &["cat-file", "blob", &format!("{tree}:{path}")]).ok()?;
+            .find_map(|revision| self.trees.git.resolve(&format!("{revision}^{{tree}}")).ok())?;
+        let bytes =
+            self.trees.git.run("read", &["cat-file", "blob", &format!("{tree}:{path}")]).ok()?;
         Some(encoding::decode(format!("{revision}:{path}"), None, bytes))
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::objects::Objects;
+use super::objects::Blobs;
 use super::{Git, entries};
 use crate::failure::Result;
 
@@ -22,7 +22,7 @@ pub(super) struct File {
 #[derive(Clone)]
 pub(super) enum Content {
     Disk,
-    Blob(Arc<Objects>, String),
+    Blob(Arc<Blobs>, String),
 }
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub(super) struct Listings {
 }
 
 /// An entry of the index or of a tree.
-struct Stored {
+struct GitEntry {
     mode: String,
     id: String,
 }
@@ -47,8 +47,8 @@ const ABSENT: &str = "000000";
 impl Listings {
     /// Without a base, every file is new.
     pub fn of(git: &Git, base: Option<&str>) -> Result<Self> {
-        let objects = Arc::new(Objects::of(git.clone()));
-        let blob = |Stored { mode, id }| File {
+        let objects = Arc::new(Blobs::of(git.clone()));
+        let blob = |GitEntry { mode, id }| File {
             is_link: mode == LINK,
             content: Content::Blob(Arc::clone(&objects), id),
         };
@@ -106,13 +106,13 @@ fn on_disk(path: &Path) -> Option<File> {
 }
 
 /// Each entry, and whether a sparse checkout leaves it off the disk.
-fn index(git: &Git) -> Result<Vec<(PathBuf, Stored, bool)>> {
+fn index(git: &Git) -> Result<Vec<(PathBuf, GitEntry, bool)>> {
     let list = git.run("list the files", &["ls-files", "-z", "-t", "--stage"])?;
     let entry = |entry: &[u8]| {
         let mut halves = entry.splitn(2, |&byte| byte == b'\t');
         let mut facts = str::from_utf8(halves.next()?).ok()?.split(' ');
         let (tag, mode, id) = (facts.next()?, facts.next()?.into(), facts.next()?.into());
-        Some((git.path(halves.next()?), Stored { mode, id }, tag == "S"))
+        Some((git.path(halves.next()?), GitEntry { mode, id }, tag == "S"))
     };
     Ok(entries(&list).filter_map(entry).collect())
 }
@@ -123,13 +123,13 @@ fn untracked(git: &Git) -> Result<Vec<PathBuf>> {
 }
 
 /// What the base has at each path where the work tree differs.
-fn differences(git: &Git, base: &str) -> Result<Vec<(PathBuf, Stored)>> {
+fn differences(git: &Git, base: &str) -> Result<Vec<(PathBuf, GitEntry)>> {
     let form = ["--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=untracked"];
     let list = git.run("compare the work tree", &[&["diff"], &form[..], &[base, "--"]].concat())?;
     let mut entries = entries(&list);
     let entry = || {
         let mut facts = str::from_utf8(entries.next()?).ok()?.strip_prefix(':')?.split(' ');
-        let stored = Stored { mode: facts.next()?.into(), id: facts.nth(1)?.into() };
+        let stored = GitEntry { mode: facts.next()?.into(), id: facts.nth(1)?.into() };
         Some((git.path(entries.next()?), stored))
     };
     Ok(std::iter::from_fn(entry).collect())

@@ -7,13 +7,13 @@ use std::sync::{Mutex, PoisonError};
 use super::Git;
 use crate::files::read_bounded;
 
-pub(super) struct Objects {
+pub(super) struct Blobs {
     git: Git,
     /// One `git cat-file --batch` serves every read, and starts at the first.
     reader: Mutex<Option<Child>>,
 }
 
-impl Objects {
+impl Blobs {
     pub fn of(git: Git) -> Self {
         Self { git, reader: Mutex::default() }
     }
@@ -43,7 +43,7 @@ impl Objects {
     }
 }
 
-impl Drop for Objects {
+impl Drop for Blobs {
     fn drop(&mut self) {
         // Waiting closes the child's input, which ends it.
         if let Some(child) = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner) {

@@ -5,18 +5,28 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use super::Comparison;
-use super::listing::{Content, File, Listing};
+use super::Git;
+use super::listing::{Content, File, Listing, Listings};
 use crate::failure::Failure;
 use crate::files::{Files, paths};
 
-pub(super) struct Side<'a> {
-    pub comparison: &'a Comparison<'a>,
+/// What the two sides share.
+pub(super) struct BothTrees<'a> {
+    pub disk: &'a dyn Files,
+    pub git: Git,
+    pub listings: Listings,
+    /// The first file that Git could not give. Readers take such a file for absent, and go on.
+    pub failure: OnceLock<Failure>,
+}
+
+pub(super) struct Tree<'a> {
+    pub trees: &'a BothTrees<'a>,
     pub listing: &'a Listing,
 }
 
-impl Side<'_> {
+impl Tree<'_> {
     /// Follows the links that this side has, to files and to folders.
     fn follow(&self, path: &Path) -> Option<PathBuf> {
         const MOST_LINKS: usize = 16;
@@ -40,7 +50,7 @@ impl Side<'_> {
     fn find(&self, path: &Path) -> Option<(PathBuf, &File)> {
         static IGNORED: File = File { content: Content::Disk, is_link: false };
         let path = self.follow(path)?;
-        let listings = &self.comparison.listings;
+        let listings = &self.trees.listings;
         let is_listed = listings.before.contains_key(&path) || listings.after.contains_key(&path);
         let file = if is_listed { self.listing.get(&path)? } else { &IGNORED };
         let is_there = match file.content {
@@ -51,8 +61,7 @@ impl Side<'_> {
     }
 
     fn is_inside(&self, path: &Path) -> bool {
-        let (Ok(real), Ok(root)) = (path.canonicalize(), self.comparison.git.root.canonicalize())
-        else {
+        let (Ok(real), Ok(root)) = (path.canonicalize(), self.trees.git.root.canonicalize()) else {
             return false;
         };
         real.strip_prefix(root)
@@ -60,7 +69,7 @@ impl Side<'_> {
     }
 
     fn read(&self, path: &Path, file: &File) -> io::Result<Vec<u8>> {
-        let Comparison { disk, listings, fault, .. } = self.comparison;
+        let BothTrees { disk, listings, failure: first, .. } = self.trees;
         let bytes = match &file.content {
             _ if listings.shallow.iter().any(|submodule| path.starts_with(submodule)) => {
                 Err(io::Error::other("its submodule lacks the earlier commit"))
@@ -70,7 +79,7 @@ impl Side<'_> {
         };
         bytes.inspect_err(|error| {
             let failure = Failure::io(format_args!("read {} from Git", disk.name(path)), error);
-            fault.set(failure.help("fetch the whole history, or run git fsck")).ok();
+            first.set(failure.help("fetch the whole history, or run git fsck")).ok();
         })
     }
 
@@ -80,9 +89,9 @@ impl Side<'_> {
     }
 }
 
-impl Files for Side<'_> {
+impl Files for Tree<'_> {
     fn working_folder(&self) -> &Path {
-        self.comparison.disk.working_folder()
+        self.trees.disk.working_folder()
     }
 
     fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -106,6 +115,6 @@ impl Files for Side<'_> {
     }
 
     fn git_root(&self, _: &Path) -> Option<PathBuf> {
-        Some(self.comparison.git.root.clone())
+        Some(self.trees.git.root.clone())
     }
 }

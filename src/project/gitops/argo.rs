@@ -44,6 +44,9 @@ fn of_source(file: &Declaration, application: &Node, source: &Node) -> Vec<Relea
     let head = Node::text("HEAD", reference.origin.clone());
     let revision = source.get("targetRevision").unwrap_or(&head);
     let mut releases = file.charts(reference, folder.as_deref(), Some(revision));
+    if releases.is_empty() {
+        return file.if_rays(reference, folder.as_deref());
+    }
     let helm = source.get("helm").cloned().unwrap_or_default();
     for release in &mut releases {
         let written_name =

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::{Controller, argo};
 use crate::files::paths;
 use crate::project::chart_folder::CHART_FILE;
-use crate::project::repository::{self, Repository};
+use crate::project::file_type::{KUSTOMIZATION_NAMES, is_data};
+use crate::project::repository::Repository;
 use crate::project::{Release, Stated};
 use crate::yaml::Node;
 
@@ -14,8 +15,7 @@ pub fn give_applications(repository: &Repository, releases: &mut [Release]) {
     // A patch could change whatever the Application would be blamed for.
     let is_plain = |release: &Release| release.manifest.is_some() && release.layers.is_empty();
     for release in releases.iter_mut().filter(|release| is_plain(release)) {
-        let Some(file) = release.declared_in.clone().filter(|file| repository::is_data(file))
-        else {
+        let Some(file) = release.declared_in.clone().filter(|file| is_data(file)) else {
             continue;
         };
         let mut applications = repository.referable().iter().filter(|(_, object)| {
@@ -44,7 +44,7 @@ fn applies(repository: &Repository, source: &Node, file: &Path) -> bool {
     }
     let recurses = source.find("directory.recurse").and_then(Node::as_bool) == Some(true);
     let is_built = || {
-        let mut names = ["kustomization.yaml", "kustomization.yml", CHART_FILE].iter();
+        let mut names = KUSTOMIZATION_NAMES.iter().chain([&CHART_FILE]);
         names.any(|name| repository.files.is_file(&folder.join(name)))
     };
     (paths::folder_of(file) == folder || (recurses && file.starts_with(&folder))) && !is_built()

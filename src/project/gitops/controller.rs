@@ -26,7 +26,7 @@ pub struct Controller {
     pub upgrades_crds: bool,
     /// The values files of Argo CD's other sources.
     pub referenced: Vec<ReferencedFile>,
-    ignored: Vec<Ignored>,
+    ignored: Vec<IgnoredPath>,
 }
 
 /// A `$values/PATH` file. It is read from the work tree, whatever its revision.
@@ -41,7 +41,7 @@ pub struct ReferencedFile {
 
 /// A field that is not compared, with all below it. `None` stands for any kind, name or step.
 #[derive(Debug, Clone)]
-struct Ignored {
+struct IgnoredPath {
     kind: Option<String>,
     name: Option<String>,
     path: Vec<Option<String>>,
@@ -68,7 +68,7 @@ impl Controller {
         let ignored = |rule: &Node| {
             let target = rule.get("target").cloned().unwrap_or_default();
             texts(rule, "paths")
-                .map(|path| Ignored::in_target(&target, pointer(path)))
+                .map(|path| IgnoredPath::in_target(&target, pointer(path)))
                 .collect::<Vec<_>>()
         };
         Self {
@@ -103,7 +103,7 @@ impl Controller {
     }
 }
 
-impl Ignored {
+impl IgnoredPath {
     /// A pattern is taken to match.
     fn in_target(target: &Node, path: Vec<Option<String>>) -> Self {
         let exact = |field| {
@@ -115,7 +115,7 @@ impl Ignored {
     }
 }
 
-fn ignored_by_argo(rule: &Node) -> Vec<Ignored> {
+fn ignored_by_argo(rule: &Node) -> Vec<IgnoredPath> {
     // Without its group, a rule matches no kind of Ray's.
     let is_rays = rule.find_str("kind").is_some_and(|kind| kind.starts_with("Ray") || kind == "*");
     if is_rays && !matches!(rule.find_str("group"), Some("ray.io" | "*")) {
@@ -126,7 +126,7 @@ fn ignored_by_argo(rule: &Node) -> Vec<Ignored> {
         rule.get("managedFieldsManagers").map(|_| jq(".spec.workerGroupSpecs[].replicas"));
     let paths =
         texts(rule, "jsonPointers").map(pointer).chain(texts(rule, "jqPathExpressions").map(jq));
-    paths.chain(managed).map(|path| Ignored::in_target(rule, path)).collect()
+    paths.chain(managed).map(|path| IgnoredPath::in_target(rule, path)).collect()
 }
 
 fn texts<'a>(rule: &'a Node, list: &str) -> impl Iterator<Item = &'a str> {

@@ -3,13 +3,13 @@
 
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use super::flux_scope::{Data, FluxScope};
-use super::{Controller, Declaration, mentions_ray, set_layer, yaml_1_2};
+use super::{Controller, Declaration, set_layer, yaml_1_2};
+use crate::digest;
 use crate::files::paths;
 use crate::finding::Key;
 use crate::kube::names;
+use crate::project::mentions::names_ray;
 use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Stated, fold, is_placeholder};
 use crate::yaml::{self, Node};
@@ -47,9 +47,7 @@ pub(super) fn releases(file: &Declaration, object: &Node) -> Vec<Release> {
 /// Flux makes a name that is too long for Helm fit, and keeps it apart from others by a hash.
 fn shorten(name: &mut String) {
     if name.len() > 53 && !is_placeholder(name) {
-        let hash: String =
-            Sha256::digest(&*name).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
-        *name = format!("{}-{hash}", names::cut(name, 40));
+        *name = format!("{}-{}", names::cut(name, 40), digest::hex(name, 6));
     }
 }
 
@@ -58,7 +56,7 @@ fn of_reference(scope: &FluxScope, reference: &Node) -> Vec<Release> {
     let sources = scope.find_all(reference);
     let Some(name) = reference.get("name") else { return Vec::new() };
     let mut names = [name.as_str(), scope.object.find_str("metadata.name")].into_iter().flatten();
-    if sources.is_empty() && names.any(mentions_ray) {
+    if sources.is_empty() && names.any(names_ray) {
         let cause = "the object that names this release's chart is not in the repository";
         let help = "commit it, or list the release in raychart.yaml";
         return vec![scope.file.unchecked(cause, help, &name.origin)];
@@ -97,6 +95,9 @@ fn of_template(scope: &FluxScope, template: &Node) -> Vec<Release> {
     let folder =
         git.and(reference.as_str()).map(|path| paths::join(&scope.file.repository.root, path));
     let mut releases = scope.file.charts(reference, folder.as_deref(), template.get("version"));
+    if releases.is_empty() {
+        return scope.file.if_rays(reference, folder.as_deref());
+    }
     for release in &mut releases {
         if release.own_file.is_some() {
             replace_defaults(scope.file, release, template);

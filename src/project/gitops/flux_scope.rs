@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Declaration;
+use crate::files::paths::closest;
 use crate::project::Stated;
-use crate::project::repository::closest;
 use crate::yaml::Node;
 
 pub(super) struct FluxScope<'a> {
@@ -49,7 +49,7 @@ impl FluxScope<'_> {
             (self.file.repository, reference.find_str("name").unwrap_or_default());
         repository.overlays().regenerates(self.file.path, name)
             || (self.data(reference).is_some()
-                && repository.overlays().patches_config_map(repository, self.file.path, name))
+                && repository.overlays().patches_config_map(repository.files, self.file.path, name))
     }
 
     /// `None` where several are as likely.

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::helmfile_state::HelmfileState;
-use super::{Declaration, local_chart, mentions_ray, set_layer, template, yaml_1_2};
+use super::{Declaration, local_chart, set_layer, template, yaml_1_2};
 use crate::files::paths;
 use crate::finding::Key;
+use crate::project::mentions::names_ray;
 use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Standing, Stated};
 use crate::yaml::Node;
@@ -20,7 +21,7 @@ fn of_entry(file: &Declaration, state: &HelmfileState, written: &Node) -> Vec<Re
     let entry = &with_own_fields(entry, state);
     let Some(reference) = entry.get("chart") else {
         let template = missing.first().filter(|name| {
-            [entry.find_str("name"), name.as_str()].into_iter().flatten().any(mentions_ray)
+            [entry.find_str("name"), name.as_str()].into_iter().flatten().any(names_ray)
         });
         let (cause, help) = (
             "its chart is in a template that raychart cannot read",
@@ -33,6 +34,9 @@ fn of_entry(file: &Declaration, state: &HelmfileState, written: &Node) -> Vec<Re
     };
     let folder = reference.as_str().map(|path| paths::join(file.folder(), path));
     let mut releases = file.charts(reference, folder.as_deref(), entry.get("version"));
+    if releases.is_empty() {
+        return file.if_rays(reference, folder.as_deref());
+    }
     for release in &mut releases {
         release.name_in_id = written.find_str("name").map(str::to_owned);
         release.stated_name = Stated::of(entry.get("name"));
@@ -40,7 +44,7 @@ fn of_entry(file: &Declaration, state: &HelmfileState, written: &Node) -> Vec<Re
             Stated::of(state.setting("namespace").or(entry.get("namespace")));
         release.destination = entry.find_str("kubeContext").map(str::to_owned);
         release.inputs.extend_from_slice(&state.bases);
-        // Only a chart that the release or its own template names had a snapshot from the start.
+        // A chart that only a base names gets no snapshot unlisted.
         release.needs_listing |= reference
             .origin
             .span()

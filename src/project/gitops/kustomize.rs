@@ -47,6 +47,9 @@ impl Inflater<'_> {
             .filter(|_| entry.get("repo").is_none())
             .map(|name| paths::join(&home, name));
         let mut releases = self.file.charts(reference, folder.as_deref(), entry.get("version"));
+        if releases.is_empty() {
+            return self.file.if_rays(reference, folder.as_deref());
+        }
         for release in &mut releases {
             release.stated_name =
                 Stated::of(entry.get("releaseName").or(entry.get("nameTemplate")));

@@ -4,12 +4,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::mentions_ray;
 use crate::catalog::{Chart, Version};
 use crate::files::paths;
 use crate::finding::Key;
 use crate::project::chart_folder::{CHART_FILE, ChartFolder, Dependency, VALUES_FILE};
 use crate::project::layer::Switch;
+use crate::project::mentions;
 use crate::project::repository::Repository;
 use crate::project::{Deployer, Layer, Nest, Recipe, Release, Standing, Stated};
 use crate::yaml::{Error, Node};
@@ -61,7 +61,7 @@ fn of_own_templates(repository: &Repository, chart: &Arc<ChartFolder>) -> Option
 fn of_namesake(repository: &Repository, chart: &ChartFolder) -> Option<Release> {
     let name = chart.chart.get("name").filter(|_| chart.dependencies.is_empty())?;
     let release = named(Chart::from_reference(name.as_str()?)?, &chart.chart, Some(chart));
-    let reason = Error::syntax(
+    let reason = Error::new(
         "this chart has the name of one of KubeRay's, and other templates",
         "depend on KubeRay's chart instead, or add this folder to exclude in raychart.yaml",
         name.origin.clone(),
@@ -70,20 +70,22 @@ fn of_namesake(repository: &Repository, chart: &ChartFolder) -> Option<Release> 
     Some(Release { standing: Standing::Unchecked(reason), needs_listing: true, ..release })
 }
 
+/// Whether a path, from the repository's root or from beside `user`, is a chart that deploys Ray.
+pub fn is_at(repository: &Repository, user: &Path, written: &str) -> bool {
+    let folders = [&repository.root, paths::folder_of(user)].map(|home| paths::join(home, written));
+    folders.iter().any(|folder| !releases(repository, folder).is_empty())
+}
+
 /// For a `Chart.yaml` that depends on a packed or remote chart with Ray in its name.
 pub fn unseen_dependency(repository: &Repository, path: &Path) -> Option<Error> {
-    // These make no Ray object.
-    const KUBERAYS_OTHERS: [&str; 2] = ["kuberay-apiserver", "kuberay-crds"];
     let folder = path.ends_with(CHART_FILE).then(|| paths::folder_of(path))?;
     let chart = repository.chart_folder(folder)?;
     let unseen = chart.dependencies.iter().find(|dependency| {
-        let name = dependency.name();
         dependency.folder().is_none()
             && dependency.upstream().is_none()
-            && mentions_ray(name)
-            && !KUBERAYS_OTHERS.contains(&name)
+            && mentions::names_ray_chart(dependency.name())
     })?;
-    Some(Error::syntax(
+    Some(Error::new(
         format!("raychart cannot see the templates of the chart {}", unseen.name()),
         "unpack it into charts, or pipe what helm template prints to raychart check -",
         unseen.entry.get("name")?.origin.clone(),
@@ -103,7 +105,7 @@ fn of_ours(parent: &ChartFolder, upstream: Chart, dependency: &Dependency) -> Re
     let (entry, is_renamed) = (&dependency.entry, dependency.name() != upstream.name());
     let release = named(upstream, entry, dependency.folder());
     let version = locked(&parent.lock, dependency.name(), entry.find_str("version"));
-    let (key, switches) = (dependency.key().to_owned(), vec![switch(entry)]);
+    let (key, switches) = (dependency.key().to_owned(), vec![Switch::of(entry)]);
     Release {
         is_copy: is_renamed
             || entry
@@ -128,7 +130,10 @@ fn of_umbrella(repository: &Repository, dependency: &Dependency) -> Vec<Release>
                 *values = wrapped;
             }
         }
-        release.nest.iter_mut().for_each(|nest| nest.put_within(key, switch(&dependency.entry)));
+        release
+            .nest
+            .iter_mut()
+            .for_each(|nest| nest.put_within(key, Switch::of(&dependency.entry)));
         release.needs_listing = true;
     }
     releases
@@ -159,19 +164,6 @@ fn claimed(chart: &ChartFolder) -> Vec<String> {
     let reads = reads.map(|rest| rest.trim_start_matches(['.', ' ', '"']));
     let names = reads.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric()).next());
     chart.dependencies.iter().map(Dependency::key).chain(names).map(str::to_owned).collect()
-}
-
-fn switch(entry: &Node) -> Switch {
-    let conditions = entry.find_str("condition").unwrap_or_default().split(',');
-    let tags = entry.find_items("tags").iter().filter_map(Node::as_str);
-    Switch {
-        conditions: conditions
-            .map(str::trim)
-            .filter(|path| !path.is_empty())
-            .map(str::to_owned)
-            .collect(),
-        tags: tags.map(str::to_owned).collect(),
-    }
 }
 
 /// A lock file settles a range, as long as it is in step with it.

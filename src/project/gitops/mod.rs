@@ -11,6 +11,7 @@ mod hcl;
 mod helm_command;
 mod helmfile;
 mod helmfile_state;
+mod here_documents;
 mod kustomize;
 pub(super) mod local_chart;
 mod program;
@@ -24,7 +25,7 @@ use std::path::Path;
 
 use super::repository::{self, Repository};
 use super::set::{self, SetFlag};
-use super::{Deployer, Layer, Release, Standing, Stated};
+use super::{Deployer, Layer, Release, Standing, Stated, mentions};
 use crate::catalog::Chart;
 use crate::files::paths;
 use crate::finding::Origin;
@@ -33,7 +34,7 @@ use crate::yaml::{self, Entry, Node};
 
 pub use argo_folder::give_applications;
 pub use controller::{Controller, ReferencedFile, Tool};
-pub use program::Program;
+pub use program::program_releases;
 
 /// A file that may declare releases.
 pub struct Declaration<'a> {
@@ -112,7 +113,7 @@ impl Declaration<'_> {
     /// A release that is there, and whose values cannot be worked out.
     fn unchecked(&self, cause: impl Into<String>, help: &str, origin: &Origin) -> Release {
         Release {
-            standing: Standing::Unchecked(yaml::Error::syntax(cause, help, origin.clone())),
+            standing: Standing::Unchecked(yaml::Error::new(cause, help, origin.clone())),
             deployer: Deployer::Helm,
             needs_listing: true,
             anchor: origin.span().cloned(),
@@ -128,6 +129,13 @@ impl Declaration<'_> {
             format!("raychart cannot find the chart {}", reference.as_str().unwrap_or_default());
         let help = "write out the chart's name or folder, or list the release in raychart.yaml";
         self.unchecked(cause, help, &reference.origin)
+    }
+
+    /// `unfollowed`, if the chart's name says so and it is in no `local_folder`.
+    fn if_rays(&self, reference: &Node, local_folder: Option<&Path>) -> Vec<Release> {
+        let is_local = local_folder.is_some_and(|folder| self.repository.files.is_folder(folder));
+        let is_rays = !is_local && reference.as_str().is_some_and(mentions::names_ray_chart);
+        is_rays.then(|| self.unfollowed(reference)).into_iter().collect()
     }
 
     /// Adds the values file that `mention` names. One that is missing may be generated, or live
@@ -147,7 +155,7 @@ impl Declaration<'_> {
     /// The layer of a `--set-file` that names the file at `path`.
     fn set_file(&self, release: &mut Release, name: &Node, path: &Path) -> Layer {
         release.inputs.push(path.to_owned());
-        match self.repository.text(path) {
+        match self.repository.files.text_if_there(path) {
             Some(Ok(source)) => set_layer(SetFlag::Literal, name, name, &source.text),
             _ => Layer::hidden(
                 format!("the file {}", self.repository.files.name(path)),
@@ -174,7 +182,7 @@ fn yaml_1_2(values: &Node) -> Node {
         return word.map_or(values.clone(), |text| Node::text(text, values.origin.clone()));
     }
     let entries = values.entries().iter().map(|entry| {
-        // A name counts as unquoted only while its span holds just the name.
+        // A name is taken for unquoted where its span's text equals it, so an empty span quotes it.
         let start = entry.origin.span().filter(|_| is_old_word(&entry.name));
         let start = start
             .map(|span| Origin::Written(span.source.span(span.range().start..span.range().start)));
@@ -199,13 +207,6 @@ pub fn may_declare(text: &str) -> bool {
         ]
         .iter()
         .any(|word| text.contains(word))
-}
-
-/// Whether a name or a path has Ray as one of its words.
-fn mentions_ray(text: &str) -> bool {
-    let text = text.to_lowercase().replace("x-ray", "");
-    text.split(|c: char| !c.is_ascii_alphabetic())
-        .any(|word| matches!(word, "ray" | "kuberay" | "raycluster" | "rayjob" | "rayservice"))
 }
 
 pub fn mentions_chart(text: &str) -> bool {

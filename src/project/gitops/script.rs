@@ -10,10 +10,11 @@ use std::sync::Arc;
 use super::helm_command::HelmCommand;
 use super::shell::{self, ScriptCommand, Word};
 use super::working_folder::WorkingFolder;
-use super::{Declaration, mentions_chart, mentions_ray};
+use super::{Declaration, mentions_chart};
 use crate::files::paths;
 use crate::finding::{Origin, Source};
 use crate::project::chart_folder::CHART_FILE;
+use crate::project::mentions::names_ray;
 use crate::project::set::{self, SetFlag};
 use crate::project::{Layer, Release, Stated, is_placeholder};
 use crate::yaml::{self, Node};
@@ -83,17 +84,17 @@ impl<'a> Script<'a> {
         let Some((variable, _)) =
             chart.rsplit('/').next().and_then(|last| last.strip_prefix("${")?.split_once('}'))
         else {
-            return mentions_ray(chart);
+            return names_ray(chart);
         };
         let set_to_ray = |line: &'a str| {
-            let (name, _) = line.split_once('=').filter(|(_, value)| mentions_ray(value))?;
+            let (name, _) = line.split_once('=').filter(|(_, value)| names_ray(value))?;
             name.trim_end_matches([' ', ':', '?']).rsplit([' ', '\t']).next()
         };
         let variables = self
             .ray_variables
             .get_or_init(|| self.source.text.lines().filter_map(set_to_ray).collect());
         variables.contains(variable)
-            || helm.name.iter().chain([&helm.chart]).any(|word| mentions_ray(&word.text))
+            || helm.name.iter().chain([&helm.chart]).any(|word| names_ray(&word.text))
     }
 
     /// A Helm command inside the text that another shell is given.
@@ -169,8 +170,9 @@ impl<'a> Script<'a> {
                 for assignment in &mut assignments {
                     let text = assignment.node.as_str().unwrap_or_default().to_owned();
                     let path = self.find_file(&Word { text, ..argument.clone() });
-                    let source =
-                        path.as_ref().and_then(|path| self.file.repository.text(path)?.ok());
+                    let source = path
+                        .as_ref()
+                        .and_then(|path| self.file.repository.files.text_if_there(path)?.ok());
                     let text = source.as_ref().map_or("${file}", |source| &source.text);
                     assignment.node = Node::text(text, assignment.node.origin.clone());
                     release.inputs.extend(path);

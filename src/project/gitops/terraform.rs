@@ -8,10 +8,11 @@ use hcl_edit::structure::Block;
 use hcl_edit::template::Element;
 
 use super::hcl::{self, Hcl};
-use super::{Declaration, mentions_chart, mentions_ray, set_layer};
+use super::{Declaration, local_chart, mentions_chart, set_layer};
 use crate::catalog::Chart;
 use crate::finding::{Origin, Source};
 use crate::project::chart_folder::CHART_FILE;
+use crate::project::mentions::names_ray;
 use crate::project::set::SetFlag;
 use crate::project::{Layer, Release, Standing, Stated, is_placeholder};
 use crate::yaml::{self, Node};
@@ -47,11 +48,15 @@ impl Module<'_> {
 
     /// One of our charts that is given to a module, or to Helm in a provisioner's command.
     fn handed_on(&self, fields: &Node) -> Option<Release> {
+        let is_local = |text: &str| {
+            text.contains('/') && local_chart::is_at(self.file.repository, self.file.path, text)
+        };
         let mut found = None;
         fields.walk(&mut |key, node| {
             let text = node.as_str().unwrap_or_default();
             let is_ours = match key.name() {
-                "chart" => Chart::with_version(text).is_some(),
+                "chart" => Chart::with_version(text).is_some() || is_local(text),
+                "path" => is_local(text),
                 "enable_kuberay_operator" => text != "false",
                 "command" => text.contains("helm ") && mentions_chart(text),
                 _ => false,
@@ -75,7 +80,7 @@ impl Module<'_> {
         let mut releases = self.file.charts(reference, folder.as_deref(), fields.get("version"));
         let names = block.labels.iter().map(|label| label.as_str()).chain(fields.find_str("name"));
         let mut hints = names.chain(repository).filter(|_| is_placeholder(chart)).chain([chart]);
-        if releases.is_empty() && folder.is_none() && hints.any(mentions_ray) {
+        if releases.is_empty() && folder.is_none() && hints.any(names_ray) {
             return vec![self.file.unfollowed(reference)];
         }
         for release in &mut releases {
@@ -151,7 +156,8 @@ impl Module<'_> {
                     }
                     ("file", Some(path)) => return self.file.add_file(release, &path, &argument),
                     ("templatefile", Some(path)) => {
-                        let source = self.file.repository.text(&path).and_then(Result::ok);
+                        let source =
+                            self.file.repository.files.text_if_there(&path).and_then(Result::ok);
                         release.inputs.push(path);
                         source.map(|source| {
                             let text = Node::text(&*source.text, argument.origin);

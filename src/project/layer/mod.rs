@@ -105,7 +105,7 @@ impl Layer {
         } else {
             let help = "write lines of key: value, with a space after each colon";
             let cause = format!("values are a map of keys, and this is {}", node.describe());
-            Self::Unreadable(yaml::Error::syntax(cause, help, node.origin))
+            Self::Unreadable(yaml::Error::new(cause, help, node.origin))
         }
     }
 

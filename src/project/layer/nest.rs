@@ -72,8 +72,22 @@ impl Nest {
 }
 
 impl Switch {
+    /// From an entry of a chart's `dependencies`.
+    pub fn of(entry: &Node) -> Self {
+        let conditions = entry.find_str("condition").unwrap_or_default().split(',');
+        let tags = entry.find_items("tags").iter().filter_map(Node::as_str);
+        Self {
+            conditions: conditions
+                .map(str::trim)
+                .filter(|path| !path.is_empty())
+                .map(str::to_owned)
+                .collect(),
+            tags: tags.map(str::to_owned).collect(),
+        }
+    }
+
     /// The first condition that is set decides. Without one, any true tag is enough.
-    fn is_off(&self, umbrella: &Node) -> bool {
+    pub fn is_off(&self, umbrella: &Node) -> bool {
         let switch = |key: Key| umbrella.at(&key)?.as_bool();
         let condition = self.conditions.iter().find_map(|path| switch(Key::of(path)));
         let tag = || self.tags.iter().filter_map(|tag| switch(Key::of("tags").child(tag))).max();

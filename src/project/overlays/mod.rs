@@ -5,13 +5,13 @@ mod naming;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::repository::{Repository, closest};
+use super::file_type::is_kustomization;
 use super::{Layer, Release};
 use crate::catalog::Chart;
-use crate::files::paths;
+use crate::files::Files;
+use crate::files::paths::{self, closest};
 use crate::yaml::Node;
 
-pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const PATCH_FIELDS: [&str; 6] = [
     "patches",
     "patchesStrategicMerge",
@@ -36,23 +36,22 @@ struct KustomizeOverlay {
 }
 
 impl Overlays {
-    pub fn read(repository: &Repository) -> Self {
-        let files = repository.listing().iter().filter(|path| is_kustomization(path));
-        let files = files.filter_map(|path| {
-            Some(KustomizeOverlay { path: path.clone(), node: repository.first_document(path)? })
-        });
-        let of_flux = repository
-            .referable()
-            .iter()
-            .filter(|(_, object)| object.find_str("kind") == Some("Kustomization"));
+    /// From the kustomization files, and from those of `objects` that are Flux's.
+    pub fn of(
+        root: &Path,
+        files: impl Iterator<Item = (PathBuf, Node)>,
+        objects: &[(PathBuf, Node)],
+    ) -> Self {
+        let files = files.map(|(path, node)| KustomizeOverlay { path, node });
+        let of_flux =
+            objects.iter().filter(|(_, object)| object.find_str("kind") == Some("Kustomization"));
         let of_flux = of_flux.filter_map(|(path, object)| {
             Some(KustomizeOverlay { path: path.clone(), node: object.get("spec")?.clone() })
         });
         let all: Vec<_> = files.chain(of_flux).collect();
         let mut builders: HashMap<_, Vec<_>> = HashMap::new();
         for (index, overlay) in all.iter().enumerate() {
-            let whole_folder =
-                overlay.node.find_str("path").map(|path| paths::join(&repository.root, path));
+            let whole_folder = overlay.node.find_str("path").map(|path| paths::join(root, path));
             for member in overlay
                 .listed(&["resources", "bases", "components", "generators"])
                 .chain(whole_folder)
@@ -70,7 +69,7 @@ impl Overlays {
     }
 
     /// Adds a layer for each list of patches that may change the release, and their files.
-    pub fn add_patches(&self, repository: &Repository, release: &mut Release) {
+    pub fn add_patches(&self, files: &dyn Files, release: &mut Release) {
         let Some(path) = release.declared_in.clone() else { return };
         let is_generated = self.listing(&path).any(|index| {
             self.all[index].listed(&["generators"]).any(|generator| generator == path)
@@ -95,7 +94,7 @@ impl Overlays {
                     .node
                     .items()
                     .iter()
-                    .filter(|patch| builder.may_target(repository, patch, kinds, &has_name))
+                    .filter(|patch| builder.may_target(files, patch, kinds, &has_name))
                     .collect();
                 if !aimed.is_empty() {
                     release
@@ -131,18 +130,16 @@ impl Overlays {
     }
 
     /// Whether an overlay of `user` may patch a ConfigMap.
-    pub fn patches_config_map(&self, repository: &Repository, user: &Path, name: &str) -> bool {
+    pub fn patches_config_map(&self, files: &dyn Files, user: &Path, name: &str) -> bool {
         self.builders_of(user).into_iter().any(|builder| {
             let mut patches = PATCH_FIELDS
                 .iter()
                 .filter(|&&field| field != "images")
                 .flat_map(|field| builder.node.find_items(field));
             patches.any(|patch| {
-                builder.may_target(repository, patch, &["ConfigMap"], &|other| other == name)
+                builder.may_target(files, patch, &["ConfigMap"], &|other| other == name)
                     && (patch.get("target").is_some()
-                        || builder
-                            .text_of(repository, patch)
-                            .is_some_and(|text| text.contains(name)))
+                        || builder.text_of(files, patch).is_some_and(|text| text.contains(name)))
             })
         })
     }
@@ -216,10 +213,6 @@ impl Overlays {
     }
 }
 
-pub fn is_kustomization(path: &Path) -> bool {
-    FILE_NAMES.contains(&paths::file_name(path))
-}
-
 impl KustomizeOverlay {
     fn is_of_flux(&self) -> bool {
         !is_kustomization(&self.path)
@@ -250,7 +243,7 @@ impl KustomizeOverlay {
     /// True unless the patch plainly aims at another kind or name.
     fn may_target(
         &self,
-        repository: &Repository,
+        files: &dyn Files,
         patch: &Node,
         kinds: &[&str],
         has_name: &dyn Fn(&str) -> bool,
@@ -261,12 +254,12 @@ impl KustomizeOverlay {
             return target.find_str("kind").is_none_or(|kind| is_pattern(kind) || has_kind(kind))
                 && target.find_str("name").is_none_or(|name| is_pattern(name) || has_name(name));
         }
-        self.text_of(repository, patch).is_none_or(|text| has_kind(&text))
+        self.text_of(files, patch).is_none_or(|text| has_kind(&text))
     }
 
-    fn text_of(&self, repository: &Repository, patch: &Node) -> Option<String> {
+    fn text_of(&self, files: &dyn Files, patch: &Node) -> Option<String> {
         let inline = patch.find_str("patch").or(patch.as_str().filter(|text| text.contains('\n')));
-        let of_file = || Some(repository.text(&self.file_of(patch)?)?.ok()?.text.clone());
+        let of_file = || Some(files.text_if_there(&self.file_of(patch)?)?.ok()?.text.clone());
         inline.map(str::to_owned).or_else(of_file)
     }
 }

@@ -14,6 +14,7 @@ use crate::files::Files;
 use crate::finding::{Key, Source};
 use crate::project::chart_folder::{CHART_FILE, VALUES_FILE};
 use crate::project::chart_folder::{ChartFolder, Whereabouts, document};
+use crate::project::layer::Switch;
 use crate::project::{Layer, Release, fold, is_placeholder};
 use crate::yaml::{Node, Type, Value};
 
@@ -25,7 +26,7 @@ pub(super) fn render(
     let values = fold(&release.layers);
     let scratch = Scratch::new().map_err(Trouble::from)?;
     let home = Path::new("chart");
-    stage(files, &scratch, chart, home)?;
+    stage(files, &scratch, chart, home, &values)?;
     let printed = run(&scratch, home, chart, release)?;
 
     let defaults: Vec<_> = chart
@@ -75,6 +76,7 @@ fn stage(
     scratch: &Scratch,
     chart: &ChartFolder,
     home: &Path,
+    values: &Node,
 ) -> Result<(), NoOutput> {
     for path in chart.own_files(files) {
         scratch.copy(files, &path, &home.join(path.strip_prefix(&chart.path).unwrap_or(&path)))?;
@@ -82,13 +84,18 @@ fn stage(
     for dependency in &chart.dependencies {
         let name = dependency.name();
         let below = home.join("charts").join(name);
+        let is_missing_and_off = matches!(dependency.place, Whereabouts::Remote)
+            && Switch::of(&dependency.entry).is_off(values);
         match &dependency.place {
-            // Its values are judged apart, so Helm need only find a chart of that name.
-            _ if dependency.upstream().is_some() => {
+            // KubeRay's are judged apart. For these, Helm need only find a chart of that name.
+            _ if dependency.upstream().is_some() || is_missing_and_off => {
                 let empty = json!({"apiVersion": "v2", "name": name, "version": "0.0.0"});
                 scratch.write(&below.join(CHART_FILE), empty.to_string()).map_err(Trouble::from)?;
             }
-            Whereabouts::Folder(folder) => stage(files, scratch, folder, &below)?,
+            Whereabouts::Folder(folder) => {
+                let own = values.get(dependency.key()).cloned().unwrap_or_default();
+                stage(files, scratch, folder, &below, &own)?
+            }
             Whereabouts::Archive(path) => {
                 scratch.copy(files, path, &below.with_added_extension("tgz"))?
             }

@@ -11,38 +11,15 @@ mod template_trace;
 mod trace;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::chart_folder::ChartFolder;
-use super::kustomization::Kustomization;
-use super::{Layer, Release, Standing, Stated, manifest, mentions};
+use super::{Built, Layer, Manifest, Recipe, Release, Standing, Stated, manifest, mentions};
 use crate::files::{Files, paths};
 use crate::finding::{Encoding, Origin, Source};
 use crate::threads;
 use crate::yaml::{self, Error, Node};
 use scratch::{TIME_LIMIT, Trouble};
-
-#[derive(Clone)]
-pub enum Recipe {
-    Chart(Arc<ChartFolder>),
-    /// With the path of its kustomization file.
-    Overlay(PathBuf, Arc<Kustomization>),
-}
-
-/// How a program's output came to be a release.
-#[derive(Debug, Clone)]
-pub struct Built {
-    /// The id of the release that had the recipe.
-    pub parent: String,
-    /// The template or the overlay.
-    pub file: Option<PathBuf>,
-}
-
-impl Built {
-    /// Stands for a value that a chart leaves to whoever installs it.
-    pub const BLANK: &str = "${left empty}";
-}
 
 /// A Ray object that a program printed, with origins in the user's files.
 struct Output {
@@ -61,29 +38,6 @@ enum NoOutput {
 impl From<Trouble> for NoOutput {
     fn from(trouble: Trouble) -> Self {
         Self::Trouble(trouble)
-    }
-}
-
-impl std::fmt::Debug for Recipe {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path().fmt(f)
-    }
-}
-
-impl Recipe {
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Chart(chart) => &chart.path,
-            Self::Overlay(path, _) => path,
-        }
-    }
-
-    /// The program, and what it is needed for.
-    fn wording(&self) -> (&'static str, &'static str) {
-        match self {
-            Self::Chart(_) => ("helm", "render this chart"),
-            Self::Overlay(..) => ("kustomize", "build this overlay"),
-        }
     }
 }
 
@@ -181,9 +135,7 @@ fn of_outputs(parent: &Release, outputs: Vec<Output>) -> Vec<Release> {
             let layers = parent.layers.iter().filter(|layer| layer.out_of_reach().is_some());
             releases.push(Release {
                 id,
-                manifest: own
-                    .manifest
-                    .map(|own| manifest::Manifest { is_found: !parent.is_listed, ..own }),
+                manifest: own.manifest.map(|own| Manifest { is_found: !parent.is_listed, ..own }),
                 stated_name: own.stated_name,
                 stated_namespace: namespace.or(parent.stated_namespace.clone()),
                 layers: layers.chain(&unseen).cloned().collect(),
@@ -245,7 +197,7 @@ fn explained(refusal: NoOutput, recipe: &Recipe, release: &Release) -> Vec<Error
             ]
         }
     };
-    origins.into_iter().map(|origin| Error::syntax(&cause, &help, origin)).collect()
+    origins.into_iter().map(|origin| Error::new(&cause, &help, origin)).collect()
 }
 
 fn object_in(template: &Arc<Source>) -> Origin {
@@ -263,7 +215,7 @@ fn idle_templates(recipes: &[Release], built: &[Release]) -> Vec<Release> {
             // What a partial defines comes out under the name of the template that includes it.
             let is_partial = |path: &PathBuf| paths::file_name(path).starts_with('_');
             if template.path.clone().is_some_and(|path| !is_partial(&path) && seen.insert(path)) {
-                let reason = Error::syntax(
+                let reason = Error::new(
                     "this template makes no Ray object from the values that raychart could read",
                     "list the chart in raychart.yaml, with values that switch it on",
                     object_in(template),

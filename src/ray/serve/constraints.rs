@@ -36,13 +36,13 @@ fn has_slip_for(map: &Node, key: &str) -> bool {
     map.entries().iter().any(|entry| fold(&entry.name) == fold(key))
 }
 
-pub(super) fn applications_differ(config: &Node, faults: &mut Vec<Complaint>) {
+pub(super) fn applications_differ(config: &Node, complaints: &mut Vec<Complaint>) {
     let applications = config.find_items("applications");
     for (key, default) in [("name", "default"), ("route_prefix", "/")] {
         for (value, origin) in repeats(applications, key, Some(default)) {
             let aside = if value == default { ", which is the default" } else { "" };
             let cause = format!("two applications have the {key} {value}{aside}");
-            faults.push(Complaint::refused(
+            complaints.push(Complaint::refused(
                 origin,
                 cause,
                 format!("give each application a {key} of its own"),
@@ -51,7 +51,7 @@ pub(super) fn applications_differ(config: &Node, faults: &mut Vec<Complaint>) {
     }
     let names = applications.iter().filter_map(|application| application.get("name"));
     for name in names.filter(|name| name.as_str() == Some("")) {
-        faults.push(Complaint::refused(
+        complaints.push(Complaint::refused(
             name.origin.clone(),
             "an application's name is empty",
             "give it a name",
@@ -59,12 +59,12 @@ pub(super) fn applications_differ(config: &Node, faults: &mut Vec<Complaint>) {
     }
 }
 
-pub(super) fn deployments_differ(application: &Node, faults: &mut Vec<Complaint>) {
+pub(super) fn deployments_differ(application: &Node, complaints: &mut Vec<Complaint>) {
     for (name, origin) in repeats(application.find_items("deployments"), "name", None) {
         let cause = format!(
             "the deployment {name} is listed twice, and the later entry overrides the earlier"
         );
-        faults.push(Complaint::new(
+        complaints.push(Complaint::new(
             origin,
             Outcome::Dropped,
             cause,
@@ -73,15 +73,15 @@ pub(super) fn deployments_differ(application: &Node, faults: &mut Vec<Complaint>
     }
 }
 
-pub(super) fn no_address(application: &Node, faults: &mut Vec<Complaint>) {
+pub(super) fn no_address(application: &Node, complaints: &mut Vec<Complaint>) {
     for entry in ["host", "port"].into_iter().filter_map(|key| application.entry(key)) {
         let cause = format!("an application has no {} of its own", entry.name);
         let help = format!("move it up to the top level, as http_options.{}", entry.name);
-        faults.push(Complaint::refused(entry.origin.clone(), cause, help));
+        complaints.push(Complaint::refused(entry.origin.clone(), cause, help));
     }
 }
 
-pub(super) fn one_scaler(application: &Node, faults: &mut Vec<Complaint>) {
+pub(super) fn one_scaler(application: &Node, complaints: &mut Vec<Complaint>) {
     let scales_itself = |deployment: &Node| {
         deployment.get("autoscaling_config").is_some()
             || deployment.find_str("num_replicas") == Some("auto")
@@ -91,7 +91,7 @@ pub(super) fn one_scaler(application: &Node, faults: &mut Vec<Complaint>) {
         && application.find_items("deployments").iter().any(scales_itself)
     {
         let cause = "external_scaler_enabled is on, and a deployment scales itself";
-        faults.push(Complaint::refused(
+        complaints.push(Complaint::refused(
             external.origin.clone(),
             cause,
             "remove it, or the deployment's autoscaling",
@@ -99,12 +99,12 @@ pub(super) fn one_scaler(application: &Node, faults: &mut Vec<Complaint>) {
     }
 }
 
-pub(super) fn exclusive_settings(deployment: &Node, faults: &mut Vec<Complaint>) {
+pub(super) fn exclusive_settings(deployment: &Node, complaints: &mut Vec<Complaint>) {
     if let Some(count) = deployment.get("num_replicas").filter(|count| count.as_int().is_some())
         && deployment.get("autoscaling_config").is_some()
     {
         let cause = "num_replicas is fixed beside an autoscaling_config";
-        faults.push(Complaint::refused(
+        complaints.push(Complaint::refused(
             count.origin.clone(),
             cause,
             "remove num_replicas, or write auto",
@@ -113,12 +113,16 @@ pub(super) fn exclusive_settings(deployment: &Node, faults: &mut Vec<Complaint>)
     for (one, other) in EXCLUSIVE {
         if let Some((setting, _)) = deployment.get(one).zip(deployment.get(other)) {
             let cause = format!("{one} cannot be used with {other}");
-            faults.push(Complaint::refused(setting.origin.clone(), cause, format!("remove {one}")));
+            complaints.push(Complaint::refused(
+                setting.origin.clone(),
+                cause,
+                format!("remove {one}"),
+            ));
         }
     }
 }
 
-pub(super) fn replica_bounds(deployment: &Node, faults: &mut Vec<Complaint>) {
+pub(super) fn replica_bounds(deployment: &Node, complaints: &mut Vec<Complaint>) {
     let Some(scaling) = deployment.get("autoscaling_config") else { return };
     let is_auto = deployment.find_str("num_replicas") == Some("auto");
     let bound = |key: &'static str, default: Option<f64>| match scaling.get(key) {
@@ -144,5 +148,5 @@ pub(super) fn replica_bounds(deployment: &Node, faults: &mut Vec<Complaint>) {
         );
         Some(Complaint::refused(origin, cause, format!("raise {upper} to {low}, or lower {lower}")))
     });
-    faults.extend(fault);
+    complaints.extend(fault);
 }

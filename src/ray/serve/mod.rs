@@ -26,8 +26,8 @@ pub struct Count<'a> {
 }
 
 impl<'a> ServeConfig<'a> {
-    pub fn faults(&self, ray: Option<Version>) -> Vec<Complaint> {
-        validate::faults(&schema::CONFIG, self.0, ray)
+    pub fn complaints(&self, ray: Option<Version>) -> Vec<Complaint> {
+        validate::complaints(&schema::CONFIG, self.0, ray)
     }
 
     /// The `proxy_location`, if it leaves the workers without a proxy.

@@ -148,7 +148,7 @@ impl Start {
     }
 
     /// At most one for each option, which is its place.
-    pub fn faults(&self, ray: Option<Version>) -> impl Iterator<Item = Complaint<&str>> {
+    pub fn complaints(&self, ray: Option<Version>) -> impl Iterator<Item = Complaint<&str>> {
         self.arguments.iter().filter_map(move |(name, argument)| match StartOption::named(name) {
             Some(option) => self.misuse(option, argument, ray),
             None => Some(unknown(name)),

@@ -25,16 +25,11 @@ fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(service) = &subject.prediction.head_service else { return };
     let Some((way, site)) = exposure(cluster, service) else { return };
     let launch = cluster.launch(&cluster.head);
-    let is_off = launch
-        .start
-        .value("include-dashboard")
-        .is_some_and(|value| value.eq_ignore_ascii_case("false"));
-    let is_local = matches!(launch.start.value("dashboard-host"), Some("127.0.0.1" | "localhost"));
     let is_listed = launch
         .port("dashboard-port")
         .and_then(|port| port.try_into().ok())
         .is_some_and(|port| service.has_port(port));
-    if is_listed && !is_off && !is_local && !has_tokens(cluster) {
+    if is_listed && launch.closed_dashboard().is_none() && !has_tokens(cluster) {
         let message = format!(
             "anyone who reaches the {way} can run code: the dashboard has no authentication"
         );

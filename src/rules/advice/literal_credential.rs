@@ -87,7 +87,7 @@ fn holders(subject: &Subject) -> Vec<Site> {
     holders
 }
 
-/// The first part that is not a stand-in, a path or a short setting.
+/// The first part that is not a stand-in, a path, a sentence or a short setting.
 fn first_literal(node: &Node, parts: Vec<Range<usize>>) -> Option<Range<usize>> {
     const SHORTEST: usize = 4;
     let text = node.as_str()?;
@@ -96,10 +96,12 @@ fn first_literal(node: &Node, parts: Vec<Range<usize>>) -> Option<Range<usize>> 
         let extension = part.rsplit_once('/').and_then(|(_, name)| name.rsplit_once('.'));
         extension.is_some_and(|(_, end)| end.bytes().all(|byte| byte.is_ascii_lowercase()))
     };
+    let is_sentence = |part: &str| part.split(' ').count() > 4 && !part.contains("PRIVATE KEY");
     let is_literal = |part: &str| {
         part.len() >= SHORTEST
             && !part.starts_with(['$', '<', '/'])
             && !part.contains("{{")
+            && !is_sentence(part)
             && !is_file(part)
     };
     parts.into_iter().find(|part| text.get(part.clone()).is_some_and(is_literal))

@@ -6,7 +6,7 @@ mod helm_ignores;
 mod helm_misreads;
 mod old_spelling;
 mod partial_image;
-mod release_fault;
+pub mod release_fault;
 
 use super::Rule;
 use crate::project::Program;

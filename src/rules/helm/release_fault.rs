@@ -80,11 +80,19 @@ fn cluster_faults(subject: &ChartSubject, cluster: &ClusterValues) -> Vec<Met> {
             fails(Trait::NeedsGroupEnv, env, "a missing", "add containerEnv: []");
         }
     }
-    let spread = Key::of("head.topologySpreadConstraints");
-    if written.at(&spread).is_some_and(|spread| spread.is_list()) {
+    if let Some(spread) = refused_spread(subject) {
         fails(Trait::RefusesHeadSpread, spread, "a list in", "remove it");
     }
     met
+}
+
+/// The key of the head's spread constraints, if the release's templates fail on them.
+pub fn refused_spread(subject: &ChartSubject) -> Option<Key> {
+    let key = Key::of("head.topologySpreadConstraints");
+    let is_refused = subject.values.chart.has(Trait::RefusesHeadSpread)
+        && !subject.release.is_approximate()
+        && subject.values.written.at(&key).is_some_and(|spread| spread.is_list());
+    is_refused.then_some(key)
 }
 
 fn operator_faults(subject: &ChartSubject, operator: &OperatorValues) -> Vec<Met> {

@@ -55,8 +55,17 @@ fn builds(one: &str, other: &str) -> Option<[String; 2]> {
         _ if [&one, &other].iter().any(|image| image.tag.is_none() && image.digest.is_some()) => {
             None
         }
+        _ if component(&one).zip(component(&other)).is_some_and(|(one, other)| one != other) => {
+            None
+        }
         _ => Some([one, other].map(|image| build(image.tag.unwrap_or("latest")))),
     }
+}
+
+/// The word that opens a tag such as `downloader-1.2`, where one repository holds several images.
+fn component<'a>(image: &Reference<'a>) -> Option<&'a str> {
+    let (word, _) = image.tag?.split_once('-')?;
+    word.chars().all(char::is_alphabetic).then_some(word)
 }
 
 /// A repository without its registry.

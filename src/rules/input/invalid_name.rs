@@ -125,6 +125,9 @@ fn refusal(subject: &Subject, shorten: &str) -> Option<BadName> {
     if !DNS_1035_LABEL.accepts(name) && !is_far_too_long {
         // Old operators mend a leading digit, and newer clusters allow it in a Service's name.
         let severity = match (DNS_LABEL.accepts(name), kind) {
+            (false, Some(RayKind::Cluster | RayKind::Job)) if may_do_without_service(subject) => {
+                subject.refused_from(CHECKED_SINCE)
+            }
             (false, _) | (true, Some(RayKind::CronJob)) => Severity::Error,
             (true, Some(_)) => subject.refused_from(CHECKED_SINCE),
             (true, None) => Severity::Warning,
@@ -145,4 +148,12 @@ fn refusal(subject: &Subject, shorten: &str) -> Option<BadName> {
         message,
         help: shorten.into(),
     })
+}
+
+/// Whether the name suits everything but a Service, and no Service is named after it.
+fn may_do_without_service(subject: &Subject) -> bool {
+    let cluster = subject.workload.as_ref().and_then(Workload::own_cluster);
+    SUBDOMAIN.accepts(subject.name())
+        && cluster
+            .is_none_or(|cluster| non_empty(&cluster.head.head_service.metadata.name).is_some())
 }

@@ -29,15 +29,17 @@ head:
 
 fn check(subject: &Subject, out: &mut Drafts) {
     let document = &subject.document;
-    for Invalid { key, fault } in &document.invalid {
+    for Invalid { key, misfit } in &document.invalid {
         let (Some(node), Some(shape)) = (document.tree.at(key), document.shape.at(key)) else {
             continue;
         };
-        let Some((message, help)) = wording(key, fault, node.as_written(), shape) else { continue };
+        let Some((message, help)) = wording(key, misfit, node.as_written(), shape) else {
+            continue;
+        };
         // A chart that raychart does not know may have another choice, or another layout.
         let is_layout = matches!(shape.kind(), ValueType::Map | ValueType::List)
             || node.as_written().scalar().is_none();
-        let may_be_new = (is_layout || matches!(fault, Misfit::NotAChoice(_)))
+        let may_be_new = (is_layout || matches!(misfit, Misfit::NotAChoice(_)))
             && subject.release.is_approximate();
         let severity = if document.is_dormant(key) || may_be_new {
             Severity::Warning
@@ -47,7 +49,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         let quoted = subject
             .chart()
             .is_none()
-            .then(|| quoted(key, fault, node.as_written(), shape))
+            .then(|| quoted(key, misfit, node.as_written(), shape))
             .flatten();
         let help = quoted.as_ref().map_or(help, |quoted| format!("write {quoted}"));
         let draft = out.add(severity, message, help).at(key).as_written();
@@ -61,17 +63,17 @@ fn check(subject: &Subject, out: &mut Drafts) {
 }
 
 /// The spelling of a manifest's scalar that lacks only its quotes.
-fn quoted(key: &Key, fault: &Misfit, node: &Node, shape: Shape) -> Option<String> {
-    let lacks_quotes = *fault == Misfit::Fraction
-        || (*fault == Misfit::WrongType && shape.kind() == ValueType::Text);
+fn quoted(key: &Key, misfit: &Misfit, node: &Node, shape: Shape) -> Option<String> {
+    let lacks_quotes = *misfit == Misfit::Fraction
+        || (*misfit == Misfit::WrongType && shape.kind() == ValueType::Text);
     node.scalar()
         .filter(|_| lacks_quotes)
         .map(|scalar| emit::quoted(&manifest::as_text(key, scalar)))
 }
 
-fn wording(key: &Key, fault: &Misfit, node: &Node, shape: Shape) -> Option<(String, String)> {
+fn wording(key: &Key, misfit: &Misfit, node: &Node, shape: Shape) -> Option<(String, String)> {
     let (found, text) = (node.describe(), node.as_str().unwrap_or_default());
-    Some(match fault {
+    Some(match misfit {
         Misfit::WrongType => {
             let (wanted, help) = expectation(key, shape, node);
             (format!("{key} must be {wanted}, and is {found}"), help)
@@ -96,7 +98,7 @@ fn wording(key: &Key, fault: &Misfit, node: &Node, shape: Shape) -> Option<(Stri
             format!("{key} must be at least {least}, and is {text}"),
             format!("write {least} or more"),
         ),
-        Misfit::TooLarge(_) if key.name().to_lowercase().ends_with("mode") => (
+        Misfit::TooLarge(_) if is_mode_without_zero(key, text) => (
             format!("{key} is {text}, which is no file mode in decimal"),
             format!("write 0{text}, in octal"),
         ),
@@ -146,6 +148,13 @@ fn expectation(key: &Key, shape: Shape, node: &Node) -> (&'static str, String) {
         ValueType::IntOrText => ("a whole number or a name", "write a port's number or its name"),
     };
     (wanted, help.to_owned())
+}
+
+/// Such as `755`, which YAML reads in decimal.
+fn is_mode_without_zero(key: &Key, text: &str) -> bool {
+    matches!(key.name(), "mode" | "defaultMode")
+        && text.len() == 3
+        && u32::from_str_radix(text, 8).is_ok()
 }
 
 fn amount_help(text: &str) -> String {

@@ -1,4 +1,5 @@
 use crate::catalog::Unread;
+use crate::rules::helm::release_fault;
 use crate::rules::prelude::*;
 use crate::yaml::edit;
 
@@ -34,6 +35,8 @@ fn check(subject: &ChartSubject, out: &mut Drafts) {
             || values.is_dormant(key);
         let severity = if is_unsure { Severity::Note } else { Severity::Warning };
         match history {
+            // Helm does not get as far as ignoring it, which `release-fault` reports.
+            Unread::NotYet(_) if release_fault::refused_spread(subject).as_ref() == Some(key) => {}
             Unread::NotYet(first) => {
                 let otherwise = chart
                     .earlier_name(key)

@@ -25,7 +25,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         .document
         .invalid
         .iter()
-        .filter(|invalid| matches!(invalid.fault, Misfit::Missing))
+        .filter(|invalid| matches!(invalid.misfit, Misfit::Missing))
         .map(|invalid| &invalid.key)
     {
         let severity =

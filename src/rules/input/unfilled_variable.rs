@@ -20,8 +20,6 @@ worker:
     check: Check::Any(check),
 };
 
-const MOST_LISTED: usize = 3;
-
 fn check(subject: &Subject, out: &mut Drafts) {
     let is_blank = |key: &Key| {
         subject
@@ -51,7 +49,7 @@ fn check(subject: &Subject, out: &mut Drafts) {
         "give it a value with --set, or in a later layer"
     };
     // One step fills in a whole object, so a note for each field would only bury other findings.
-    if let Some(&first) = keys.first().filter(|_| is_object && keys.len() > MOST_LISTED) {
+    if let Some(&first) = keys.first().filter(|_| is_object && keys.len() > 1) {
         let message = format!(
             "{first} and {} are template variables, which raychart cannot fill in",
             counted(keys.len() - 1, "other field")

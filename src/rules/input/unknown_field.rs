@@ -27,10 +27,10 @@ head:
 
 fn check(subject: &Subject, out: &mut Drafts) {
     let document = &subject.document;
-    for invalid @ Invalid { key, fault } in &document.invalid {
+    for invalid @ Invalid { key, misfit } in &document.invalid {
         let (name, object) = (key.name(), key.parent());
         let place = if object.is_root() { "this object".into() } else { object.to_string() };
-        let (severity, message, help) = match (fault, document.shape.at(&object)) {
+        let (severity, message, help) = match (misfit, document.shape.at(&object)) {
             (Misfit::UnknownField, Some(shape)) => {
                 let whose = if subject.chart().is_some() { " in Kubernetes" } else { "" };
                 let message = format!("{place} has no field {name}{whose}");
@@ -66,6 +66,9 @@ fn help(document: &Document, invalid: &Invalid, shape: Shape) -> String {
         .find(is_of)
         .filter(|_| object.name() == "spec" && object.steps().len() == 1);
     match (invalid.meant(document.shape, &document.tree), other_kind) {
+        (Some(meant), _) if document.tree.at(&meant).is_some() => {
+            format!("remove it, or merge it into {meant}, which is already there")
+        }
         (Some(meant), _) if meant.parent() == object => format!("write {}", meant.name()),
         (Some(meant), _) if meant.parent().is_root() => "move it to the top level".into(),
         (Some(meant), _) => format!("move it under {}", meant.parent()),

@@ -92,7 +92,7 @@ fn report(release: &Release, values: &Resolved, out: &mut Drafts) {
     }
 }
 
-/// What old charts' own values files carried, and what asks for nothing that is not so anyway.
+/// A key that old charts' own values files carried, with a value that changes nothing.
 fn is_left_over(key: &Key, node: &Node) -> bool {
     let says = |text| node.as_str() == Some(text);
     match key.to_string().as_str() {

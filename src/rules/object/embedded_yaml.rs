@@ -47,7 +47,7 @@ fn flaw(node: &Node) -> Option<yaml::Error> {
         Ok(document) => {
             let other = document.filter(|document| !document.is_map())?;
             let (cause, help) = (format!("it is {}", other.describe()), "write key: value lines");
-            yaml::Error::syntax(cause, help, other.origin)
+            yaml::Error::new(cause, help, other.origin)
         }
     };
     let lines_in_file = node.origin.span().map_or(0, |span| span.text().trim().lines().count());

@@ -36,8 +36,8 @@ const JUDGED_AS_PREDICTED: [&str; 7] = [
 
 fn check(subject: &Subject, out: &mut Drafts) {
     subject.prediction.groups.iter().for_each(|group| in_pod(subject, group, out));
-    for Invalid { key, fault } in &subject.document.invalid {
-        if let Misfit::Repeats(earlier) = fault {
+    for Invalid { key, misfit } in &subject.document.invalid {
+        if let Misfit::Repeats(earlier) = misfit {
             in_manifest(subject, key, *earlier, out);
         }
     }

@@ -105,14 +105,14 @@ fn metadata(subject: &Subject, job: &Job, report: &mut impl FnMut(Site, String, 
 }
 
 fn resources(job: &Job, mode: Mode, out: &mut Drafts) {
-    type Amounts = Option<std::collections::BTreeMap<String, Option<f64>>>;
+    type Requested = Option<std::collections::BTreeMap<String, Option<f64>>>;
     let severity = match mode {
         Mode::Http => Severity::Error,
         Mode::K8sJob | Mode::Sidecar => Severity::Warning,
         Mode::Interactive => return,
     };
     if non_empty(&job.entrypoint_resources)
-        .is_some_and(|text| serde_json::from_str::<Amounts>(text).is_err())
+        .is_some_and(|text| serde_json::from_str::<Requested>(text).is_err())
     {
         let message =
             "this job will never be submitted: entrypointResources is not a JSON map of numbers";

@@ -35,12 +35,12 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     let Some(text) = super::config(subject) else { return };
     let (config, of_image) = (ServeConfig(&text.node), cluster.head.ray_version());
-    let mut faults = config.faults(of_image);
+    let mut complaints = config.complaints(of_image);
     // rayVersion proves nothing, but it is reason enough not to doubt a key of that release.
     let stated = cluster.ray_version.as_deref().and_then(ray_version::generic);
     if of_image.is_none() && stated.is_some() {
-        let in_stated = config.faults(stated);
-        faults.retain(|fault| in_stated.iter().any(|it| it.place.span() == fault.place.span()));
+        let in_stated = config.complaints(stated);
+        complaints.retain(|fault| in_stated.iter().any(|it| it.place.span() == fault.place.span()));
     }
-    text.report(faults, "Serve", "this config", out);
+    text.report(complaints, "Serve", "this config", out);
 }

@@ -2,6 +2,7 @@
 
 mod command_ends;
 mod command_is_prefix;
+mod dashboard_closed;
 mod port_collision;
 mod python_version_mismatch;
 mod ray_version_mismatch;
@@ -20,6 +21,7 @@ pub const RULES: &[&Rule] = &[
     &start_param_syntax::RULE,
     &start_param_mismatch::RULE,
     &port_collision::RULE,
+    &dashboard_closed::RULE,
     &command_is_prefix::RULE,
     &command_ends::RULE,
     &sidecar_first::RULE,

@@ -28,7 +28,7 @@ worker:
 
 fn check(subject: &Subject, cluster: &Cluster, out: &mut Drafts) {
     for launch in cluster.launches() {
-        let faults = launch.start.faults(launch.group().ray_version());
+        let faults = launch.start.complaints(launch.group().ray_version());
         for fault in faults.filter(|fault| AMOUNTS.contains(&fault.place)) {
             super::start_param_syntax::report(&launch, &fault, out);
         }

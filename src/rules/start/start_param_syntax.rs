@@ -51,11 +51,12 @@ fn labels(subject: &Subject, group: &Group, out: &mut Drafts) {
 
 fn options(launch: &Launch, out: &mut Drafts) {
     let group = launch.group();
-    let faults: Vec<_> = launch.start.faults(group.ray_version()).collect();
-    for fault in faults.iter().filter(|fault| !AMOUNTS.contains(&fault.place)) {
+    let complaints: Vec<_> = launch.start.complaints(group.ray_version()).collect();
+    for fault in complaints.iter().filter(|fault| !AMOUNTS.contains(&fault.place)) {
         report(launch, fault, out);
     }
-    let is_new = |name: &&str| *name != "labels" && faults.iter().all(|fault| fault.place != *name);
+    let is_new =
+        |name: &&str| *name != "labels" && complaints.iter().all(|fault| fault.place != *name);
     for name in launch.start.mangled().filter(is_new) {
         let Some((site, value)) = group.start_param(name) else { continue };
         let meant = value.replace("\\\"", "\"");

@@ -89,6 +89,11 @@ fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '-'
 }
 
+/// The parameter that makes a pre-signed URL work, in any cloud's spelling.
+fn signs_url(before: &str, name: &str) -> bool {
+    before.ends_with(['?', '&']) && (name == "sig" || name.ends_with("Signature"))
+}
+
 /// The credential that a word is, or introduces.
 fn after_name(text: &str, word: Range<usize>, login_flags: &[&str]) -> Option<Range<usize>> {
     const PREFIXES: [&str; 7] = ["ghp_", "github_pat_", "glpat-", "hf_", "sk-", "xoxb-", "AKIA"];
@@ -114,7 +119,7 @@ fn after_name(text: &str, word: Range<usize>, login_flags: &[&str]) -> Option<Ra
         return Some(start + password..start + account.len());
     }
     let value = match rest.trim_start_matches(['"', '\'', '\\']).strip_prefix(['=', ':']) {
-        Some(value) if is_sensitive(name) => value,
+        Some(value) if is_sensitive(name) || signs_url(&text[..word.start], name) => value,
         None if rest.starts_with(' ') && (name == "Bearer" || login_flags.contains(&name)) => rest,
         None if rest.starts_with(' ')
             && name.starts_with("--")
@@ -159,6 +164,7 @@ mod tests {
             "login «ghp_Abcdefghijklmnopqrstuv» TOKEN=$TOKEN",
             "app:«a@b»@redis:6379,ADDRESS=:«c»@redis me:$(PASS)@redis",
             "ray:2.9@sha256:0f git@example.com:team/ray.git@main mailto:me@example.com",
+            "https://example.com/a.zip?Expires=1&X-Amz-Signature=«a» sig=b",
             "curl example.com\nsort -u names",
         ] {
             let text = marked.replace(['«', '»'], "");

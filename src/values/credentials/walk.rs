@@ -53,7 +53,8 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// An argument goes by the flag before it, and a `value` after a dash too many by the name.
+    /// An item is a credential if the one before it names one: `--password`, or a lone `name` whose
+    /// `value` has become an item of its own.
     fn visit_items(&mut self, items: &'a [Node]) {
         let mut name = None;
         for item in items {

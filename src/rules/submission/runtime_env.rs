@@ -34,7 +34,7 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
         return;
     };
     let cluster = subject.workload.as_ref().and_then(|workload| workload.own_cluster());
-    let faults =
-        runtime_env::faults(&text.node, cluster.and_then(|cluster| cluster.head.ray_version()));
-    text.report(faults, "Ray", "this job", out);
+    let complaints =
+        runtime_env::complaints(&text.node, cluster.and_then(|cluster| cluster.head.ray_version()));
+    text.report(complaints, "Ray", "this job", out);
 }

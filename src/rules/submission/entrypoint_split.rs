@@ -78,5 +78,10 @@ fn check(subject: &Subject, job: &Job, out: &mut Drafts) {
             wrap,
         ),
     };
-    out.warning(message, help).at(site);
+    let draft = out.warning(message, help).at(site);
+    if !subject.operator.is_surely_from(SHELL_SINCE) {
+        draft.because(format!(
+            "this holds from KubeRay {SHELL_SINCE}, and --operator-version says which runs"
+        ));
+    }
 }

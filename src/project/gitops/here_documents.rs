@@ -1,0 +1,111 @@
+//! Ray objects that a script or Terraform applies from between `<<EOF` and `EOF`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::Attribute;
+use hcl_edit::visit::{self, Visit};
+
+use super::hcl::Hcl;
+use super::shell::{self, ScriptCommand};
+use crate::finding::{Origin, Source, Span};
+use crate::project::{Program, Release, manifest, unread};
+use crate::yaml::{self, Error, Node};
+
+pub(super) fn releases(program: Program, path: &Path, source: &Arc<Source>) -> Vec<Release> {
+    let texts = match program {
+        _ if !manifest::may_be_in(&source.text) => Vec::new(),
+        Program::Terraform => of_terraform(source),
+        Program::Script | Program::Makefile => of_script(source, program == Program::Makefile),
+    };
+    let with_objects = texts.into_iter().filter(|text| manifest::may_be_in(text.body.text()));
+    with_objects.flat_map(|text| text.releases(path)).collect()
+}
+
+struct InlineText {
+    body: Span,
+    /// Whether it reaches the cluster as it is written, but for its variables.
+    is_applied: bool,
+}
+
+impl InlineText {
+    fn releases(&self, path: &Path) -> Vec<Release> {
+        let (source, text) = (&self.body.source, self.body.text());
+        let text = Node::text(text, Origin::Written(self.body.clone()));
+        let objects = yaml::parse_embedded(&text).ok().filter(|_| self.is_applied);
+        let mut found = manifest::releases(source, &objects.unwrap_or_default());
+        for manifest in found.iter_mut().flat_map(|release| &mut release.manifest) {
+            manifest.is_found = true;
+        }
+        if found.is_empty() {
+            let opening = source.span(source.line(self.body.line().saturating_sub(1)));
+            let reason = Error::new(
+                "raychart cannot tell what becomes of the Ray object in this text",
+                "keep the object in a file of its own, or pipe it to raychart check -",
+                Origin::Written(opening),
+            );
+            found.push(unread::unchecked(path, reason));
+        }
+        found
+    }
+}
+
+fn of_script(source: &Arc<Source>, is_makefile: bool) -> Vec<InlineText> {
+    let commands = shell::commands(&source.text, is_makefile);
+    let lines = commands.chunk_by(|_, next| !next.starts_line);
+    let of_line = |line: &[ScriptCommand]| -> Vec<_> {
+        let words = line.iter().flat_map(|command| &command.words).map(|word| &*word.text);
+        let has = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&word));
+        let applies = has(&["apply", "create"]) && !has(&["sed", "yq", "configmap", "secret"]);
+        let documents = line.iter().filter_map(|command| command.here_document.as_ref());
+        let texts = documents.map(|document| {
+            let body = source.span(document.range.clone());
+            let is_computed =
+                document.is_expanded && ["$(", "`"].iter().any(|mark| body.text().contains(mark));
+            InlineText { body, is_applied: applies && !is_computed }
+        });
+        texts.collect()
+    };
+    lines.flat_map(of_line).collect()
+}
+
+fn of_terraform(source: &Arc<Source>) -> Vec<InlineText> {
+    let mut search = HeredocSearch { hcl: Hcl(source), found: Vec::new() };
+    if let Ok(body) = hcl_edit::parser::parse_body(&source.text) {
+        search.visit_body(&body);
+    }
+    search.found
+}
+
+struct HeredocSearch<'a> {
+    hcl: Hcl<'a>,
+    found: Vec<InlineText>,
+}
+
+impl HeredocSearch<'_> {
+    fn add(&mut self, heredoc: &Expression, is_manifest: bool) {
+        let text = self.hcl.heredoc(heredoc);
+        self.found.extend(text.and_then(|text| text.origin.span().cloned()).map(|body| {
+            InlineText { is_applied: is_manifest && !body.text().contains("%{"), body }
+        }));
+    }
+}
+
+impl Visit for HeredocSearch<'_> {
+    fn visit_attr(&mut self, attribute: &Attribute) {
+        match &attribute.value {
+            heredoc @ Expression::HeredocTemplate(_) => {
+                self.add(heredoc, attribute.has_key("yaml_body"))
+            }
+            _ => visit::visit_attr(self, attribute),
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &Expression) {
+        match expression {
+            Expression::HeredocTemplate(_) => self.add(expression, false),
+            _ => visit::visit_expr(self, expression),
+        }
+    }
+}
