@@ -161,6 +161,29 @@ fn local_dependencies_are_laid_out_and_kuberays_are_judged_apart() {
 }
 
 #[test]
+#[ignore = "needs Helm"]
+fn a_dependency_that_is_switched_off_need_not_be_there() {
+    let (project, _) = case(CHART);
+    let dependency = "dependencies:\n  - {name: redis, version: 1.0.0, repository: https://charts.invalid, condition: redis.enabled}\n";
+    project.write("chart/Chart.yaml", project.read("chart/Chart.yaml") + dependency);
+    edit(&project, "chart/values.yaml", "head:", "redis: {enabled: false}\nhead:");
+    assert_eq!(check(&project), [""; 0]);
+
+    edit(&project, "chart/values.yaml", "enabled: false", "enabled: true");
+    assert_eq!(check(&project), ["note not-checked chart/templates/cluster.yaml:2"]);
+}
+
+#[test]
+#[ignore = "needs Helm"]
+fn values_elsewhere_are_judged_with_the_chart_that_they_fit() {
+    let (project, _) = case(CHART);
+    edit(&project, "chart/templates/cluster.yaml", ".Values.head.cpu", ".Values.rayHead.cpu");
+    edit(&project, "chart/values.yaml", "head:", "rayHead:");
+    project.write("envs/prod.yaml", "rayHead:\n  cpu: 3\n");
+    assert_eq!(check(&project), ["warning request-above-limit envs/prod.yaml:2"]);
+}
+
+#[test]
 #[ignore = "needs Kustomize and kubectl"]
 fn an_overlay_is_judged_at_the_line_of_its_patch() {
     let (project, _) = case(OVERLAY);
