@@ -7,7 +7,7 @@
   # upgradeStrategy is raychart's key. This is the first CRD that has the field.
   adds: [POD.runtimeClassName, POD.resourceClaims, upgradeStrategy]
   begins: [fallback-resources]
-  defaultsBefore: |
+  defaultsBefore:
     image: {tag: 2.46.0}
     head:
       resources: {limits: {memory: 2G}, requests: {memory: 2G}}
@@ -26,28 +26,28 @@
   adds: [head.topologySpreadConstraints, worker.topologySpreadConstraints]
   begins: [namespaced]
   ends: [worker-last, chart-labels-win, prints-empties, compares-disabled, refuses-head-spread]
-  defaultsBefore: "image: {tag: 2.41.0}"
+  defaultsBefore: {image: {tag: 2.41.0}}
 - version: 1.3.2
 - version: 1.3.1
 - version: 1.3.0
   adds: [POD.dnsConfig, GROUP.topologySpreadConstraints]
   begins: [refuses-head-spread]
   ends: [needs-group-env]
-  defaultsBefore: |
+  defaultsBefore:
     image: {tag: 2.9.0}
     head: {rayStartParams: {dashboard-host: 0.0.0.0}}
 - version: 1.2.2
-  defaultsBefore: "image: {tag: 2.34.0}"
+  defaultsBefore: {image: {tag: 2.34.0}}
 - version: 1.2.1
 - version: 1.2.0
   adds: [POD.podSecurityContext, POD.priority, POD.priorityClassName, POD.restartPolicy]
   begins: [joins-env, needs-group-env]
-  defaultsBefore: "image: {tag: 2.9.0}"
+  defaultsBefore: {image: {tag: 2.9.0}}
 - version: 1.1.1
 - version: 1.1.0
   adds: [common, GROUP.numOfHosts]
   ends: [name-label, needs-mounts]
-  defaultsBefore: |
+  defaultsBefore:
     image: {tag: 2.7.0}
     worker: {minReplicas: null, maxReplicas: null}
 - version: 1.0.0

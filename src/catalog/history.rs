@@ -5,6 +5,8 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use super::{Chart, Version};
 use crate::finding::{Key, Step};
@@ -56,9 +58,16 @@ pub enum Trait {
     RoleLacksJobs,
 }
 
+/// A file of `charts/`, as `build.rs` leaves it.
+macro_rules! built {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json"))
+    };
+}
+
 /// One entry of `releases.yaml`.
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, bound(deserialize = "'de: 'static"))]
 struct Changes {
     version: Version,
     #[serde(default)]
@@ -75,21 +84,17 @@ struct Changes {
     drops_gates: Vec<String>,
     #[serde(default)]
     schedulers: Vec<String>,
-    #[serde(default)]
-    defaults_before: String,
+    defaults_before: Option<&'static RawValue>,
 }
 
 /// Newest first.
 fn table(chart: Chart) -> &'static [Changes] {
-    fn load(text: &str) -> Vec<Changes> {
+    fn load(text: &'static str) -> Vec<Changes> {
         serde_json::from_str(text).expect("the table of releases is well formed")
     }
-    static CLUSTER: LazyLock<Vec<Changes>> = LazyLock::new(|| {
-        load(include_str!(concat!(env!("OUT_DIR"), "/ray-cluster.releases.json")))
-    });
-    static OPERATOR: LazyLock<Vec<Changes>> = LazyLock::new(|| {
-        load(include_str!(concat!(env!("OUT_DIR"), "/kuberay-operator.releases.json")))
-    });
+    static CLUSTER: LazyLock<Vec<Changes>> = LazyLock::new(|| load(built!("ray-cluster.releases")));
+    static OPERATOR: LazyLock<Vec<Changes>> =
+        LazyLock::new(|| load(built!("kuberay-operator.releases")));
     match chart {
         Chart::RayCluster => &CLUSTER,
         Chart::KuberayOperator => &OPERATOR,
@@ -165,14 +170,15 @@ impl ChartRelease {
         later.find(|c| c.begins.contains(&changed) || c.ends.contains(&changed)).map(|c| c.version)
     }
 
-    /// YAML to merge in order: the newest defaults, then the steps back to this release's.
-    pub fn defaults(self) -> impl Iterator<Item = &'static str> {
+    /// Values to merge in order: the newest defaults, then the steps back to this release's.
+    pub fn defaults(self) -> impl Iterator<Item = Json> {
         let newest = match self.chart {
-            Chart::RayCluster => include_str!("../../charts/ray-cluster/values.yaml"),
-            Chart::KuberayOperator => include_str!("../../charts/kuberay-operator/values.yaml"),
+            Chart::RayCluster => built!("ray-cluster.values"),
+            Chart::KuberayOperator => built!("kuberay-operator.values"),
         };
-        let steps_back = self.future().map(|changes| changes.defaults_before.as_str());
-        [newest].into_iter().chain(steps_back).filter(|text| !text.is_empty())
+        let steps_back = self.future().filter_map(|changes| changes.defaults_before);
+        let texts = [newest].into_iter().chain(steps_back.map(RawValue::get));
+        texts.map(|text| serde_json::from_str(text).expect("the defaults are well formed"))
     }
 
     pub fn unread(self, key: &Key) -> Option<Unread> {

@@ -1,9 +1,7 @@
 //! The type of every key, read from the JSON Schemas in `schemas/`.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
-
-use serde::Deserialize;
 
 use super::{Chart, Crd, RayKind};
 use crate::finding::{Key, Step};
@@ -21,11 +19,9 @@ pub enum ValueType {
 }
 
 /// `x-helm`: how KubeRay's templates treat a key, which decides when Helm reads it otherwise.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     /// Handed on with the type that YAML gave it.
-    #[default]
     Passed,
     /// A map of the chart's own keys.
     Keys,
@@ -49,45 +45,79 @@ pub enum Use {
     Ignored,
 }
 
-/// One node of a schema, as `build.rs` leaves it.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+// `build.rs` writes the schemas as these arrays. Rows refer to each other by place, since every
+// pointer in a static costs time when the process starts.
+//
+// - `KEYWORDS`: each different node.
+// - `DEFINITIONS`: each schema and definition, sorted by address.
+// - `FIELDS`: the properties of every node, sorted by name within a node.
+// - `CRDS`: each different `x-crd`, as JSON.
+// - `TEXT`: every name and word.
+include!(concat!(env!("OUT_DIR"), "/shapes.rs"));
+
+/// A start and an end in `TEXT` or `FIELDS`.
+#[derive(Debug, Clone, Copy)]
+struct Run(u16, u16);
+
+impl Run {
+    fn range(self) -> Range<usize> {
+        self.0.into()..self.1.into()
+    }
+
+    fn text(self) -> &'static str {
+        &TEXT[self.range()]
+    }
+}
+
+/// A name, and a place in `KEYWORDS`.
+struct Named(Run, u16);
+
+/// One node of a schema.
+#[derive(Debug)]
 struct Keywords {
     /// A place in `DEFINITIONS`.
-    #[serde(rename = "$ref")]
-    reference: Option<usize>,
-    r#type: Option<&'static str>,
-    format: Option<&'static str>,
-    properties: BTreeMap<&'static str, Box<Keywords>>,
-    #[serde(rename = "additionalProperties")]
-    others: Option<Box<Keywords>>,
-    closed: bool,
-    items: Option<Box<Keywords>>,
-    required: Vec<&'static str>,
-    #[serde(rename = "enum")]
-    choices: Vec<&'static str>,
+    reference: Option<u16>,
+    kind: ValueType,
+    fields: Run,
+    /// `additionalProperties`, as a place in `KEYWORDS`.
+    others: Option<u16>,
+    is_closed: bool,
+    items: Option<u16>,
+    /// A word on each line.
+    required: Run,
+    choices: Run,
     minimum: Option<i64>,
     maximum: Option<i64>,
-    #[serde(alias = "minItems")]
-    min_length: u8,
-    default: Option<Box<serde_json::Value>>,
-    #[serde(rename = "x-helm")]
+    may_be_empty: bool,
+    /// As JSON.
+    default: Option<Run>,
     used: Use,
-    #[serde(rename = "x-crd")]
-    crd: Option<Box<Crd>>,
-    #[serde(rename = "x-admission")]
+    /// A place in `CRDS`.
+    crd: Option<u16>,
     is_for_admission: bool,
 }
 
-/// The address and JSON of each schema and definition, sorted by address.
-const DEFINITIONS: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/definitions.rs"));
+/// What holds where a node is silent.
+const UNSAID: Keywords = Keywords {
+    reference: None,
+    kind: ValueType::Text,
+    fields: Run(0, 0),
+    others: None,
+    is_closed: false,
+    items: None,
+    required: Run(0, 0),
+    choices: Run(0, 0),
+    minimum: None,
+    maximum: None,
+    may_be_empty: true,
+    default: None,
+    used: Use::Passed,
+    crd: None,
+    is_for_admission: false,
+};
 
-/// Each is parsed on first use, since one file touches few of them.
-fn definition(place: usize) -> &'static Keywords {
-    static PARSED: [OnceLock<Box<Keywords>>; DEFINITIONS.len()] =
-        [const { OnceLock::new() }; DEFINITIONS.len()];
-    let parse = || serde_json::from_str(DEFINITIONS[place].1).expect("the schema is well formed");
-    PARSED[place].get_or_init(parse)
+fn find(sorted: &[Named], name: &str) -> Option<u16> {
+    Some(sorted[sorted.binary_search_by_key(&name, |row| row.0.text()).ok()?].1)
 }
 
 /// What a schema says of one key.
@@ -125,29 +155,21 @@ impl Shape {
     }
 
     fn by_address(address: &str) -> Self {
-        let place = DEFINITIONS.binary_search_by_key(&address, |row| row.0);
-        Self::of(definition(place.expect("schemas/ has it")))
+        Self::of(find(&DEFINITIONS, address).expect("schemas/ has it"))
     }
 
-    fn of(listed: &'static Keywords) -> Self {
-        let mut own = listed;
-        while let Some(place) = own.reference {
-            own = definition(place);
-        }
-        Self { listed, own }
+    fn of(place: u16) -> Self {
+        let listed = &KEYWORDS[usize::from(place)];
+        let own = listed.reference.map(|to| Self::of(DEFINITIONS[usize::from(to)].1).own);
+        Self { listed, own: own.unwrap_or(listed) }
+    }
+
+    fn fields(self) -> &'static [Named] {
+        &FIELDS[self.own.fields.range()]
     }
 
     pub fn kind(self) -> ValueType {
-        match (self.own.format, self.own.r#type) {
-            (Some("quantity"), _) => ValueType::Quantity,
-            (Some("int-or-string"), _) => ValueType::IntOrText,
-            (_, Some("object")) => ValueType::Map,
-            (_, Some("array")) => ValueType::List,
-            (_, Some("boolean")) => ValueType::Bool,
-            (_, Some("integer")) => ValueType::Integer,
-            (_, Some("number")) => ValueType::Number,
-            _ => ValueType::Text,
-        }
+        self.own.kind
     }
 
     pub fn used(self) -> Use {
@@ -161,15 +183,15 @@ impl Shape {
 
     /// The names that the schema lists. A map of labels lists none.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        self.own.properties.keys().copied()
+        self.fields().iter().map(|field| field.0.text())
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        Some(Self::of(self.own.properties.get(name).or(self.own.others.as_ref())?))
+        find(self.fields(), name).or(self.own.others).map(Self::of)
     }
 
     pub fn item(self) -> Option<Self> {
-        Some(Self::of(self.own.items.as_ref()?))
+        self.own.items.map(Self::of)
     }
 
     pub fn at(self, key: &Key) -> Option<Self> {
@@ -181,17 +203,17 @@ impl Shape {
 
     /// Whether this map refuses a name that it does not list.
     pub fn is_closed(self) -> bool {
-        self.own.closed
+        self.own.is_closed
     }
 
     /// The fields that this map must have, in the newest release.
-    pub fn required(self) -> &'static [&'static str] {
-        &self.own.required
+    pub fn required(self) -> impl Iterator<Item = &'static str> {
+        self.own.required.text().lines()
     }
 
     /// Empty where any text will do.
-    pub fn choices(self) -> &'static [&'static str] {
-        &self.own.choices
+    pub fn choices(self) -> impl Iterator<Item = &'static str> {
+        self.own.choices.text().lines()
     }
 
     pub fn minimum(self) -> Option<i64> {
@@ -203,17 +225,19 @@ impl Shape {
     }
 
     pub fn may_be_empty(self) -> bool {
-        self.own.min_length == 0
+        self.own.may_be_empty
     }
 
     /// What the API server stores where a Ray object leaves this field out.
-    pub fn default(self) -> Option<&'static serde_json::Value> {
-        self.listed.default.as_deref()
+    pub fn default(self) -> Option<serde_json::Value> {
+        self.listed.default?.text().parse().ok()
     }
 
     /// Which CRDs have this field, given that they have its holder.
     pub fn crd(self) -> &'static Crd {
-        self.listed.crd.as_deref().unwrap_or(&Crd::ALWAYS)
+        static PARSED: [OnceLock<Box<Crd>>; CRDS.len()] = [const { OnceLock::new() }; CRDS.len()];
+        let Some(place) = self.listed.crd.map(usize::from) else { return &Crd::ALWAYS };
+        PARSED[place].get_or_init(|| serde_json::from_str(CRDS[place]).expect("it is well formed"))
     }
 
     /// `x-admission`: the CRDs do not enforce its choices or its range. Those hold

@@ -1,8 +1,10 @@
 //! Renders a release with minijinja: as text to apply, and as objects to check.
 
 mod cluster;
+mod holes;
 mod layout;
 mod operator;
+mod skeleton;
 mod trace;
 mod traced;
 

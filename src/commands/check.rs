@@ -16,7 +16,6 @@ use crate::report::{Coverage, github, gitlab, human, json, sarif};
 use crate::rules::{self, Ledger, Settings};
 use crate::{fix, subject};
 
-/// Report what will go wrong, at the line to change
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

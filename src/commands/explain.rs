@@ -8,7 +8,6 @@ use crate::finding::wording::nearest;
 use crate::report::manual;
 use crate::rules;
 
-/// Explain a rule, or list them all
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,7 @@ use crate::project::set::{self, Assignment, SetFlag};
 use crate::project::{Deployer, Layer, Overrides, PolicyFile, Stated, Workspace};
 use crate::yaml::{self, Node};
 
-/// As in Helm.
+// As in Helm.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Values")]
 pub struct LayerFlags {
@@ -59,7 +59,7 @@ pub struct SiteFlags {
     policy: Vec<PathBuf>,
 }
 
-/// All that flags can say about a release.
+// All that flags can say about a release.
 #[derive(Args, Default)]
 pub struct ReleaseFlags {
     /// The chart [default: the keys decide]

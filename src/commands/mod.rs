@@ -43,18 +43,32 @@ struct Cli {
     command: Option<Command>,
 }
 
+// Only the chosen command's flags are built. A doc comment on a struct of flags would replace the
+// line given here.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Print a release's manifests
     Render(render::Render),
+    /// Print a release's manifests, with the arguments of helm template
     Template(render::Template),
+    /// Report what will go wrong, at the line to change
     Check(check::Check),
+    /// Show the Pods that the operator will create, and what they reserve
     Pods(pods::Pods),
+    /// Show the effective values, and where each came from
     Values(values::Values),
+    /// Write each release's manifests and Pods to a file for review
     Snapshot(snapshot::Snapshot),
+    /// Show what a change does to the running release
     Diff(diff::Diff),
+    /// Write raychart.yaml from the releases in this folder
     Init(init::Init),
+    /// Explain a rule, or list them all
     Explain(explain::Explain),
+    /// Print a JSON Schema, for an editor to complete and explain keys
     Schema(reference::Schema),
+    /// Print a shell's completions
     Completions(reference::Completions),
 }
 

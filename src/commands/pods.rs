@@ -11,7 +11,6 @@ use crate::files::Files;
 use crate::report::{json, pod_table};
 use crate::yaml::emit;
 
-/// Show the Pods that the operator will create, and what they reserve
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -7,7 +7,6 @@ use super::{Console, Verdict};
 use crate::catalog::{Chart, RayKind};
 use crate::project;
 
-/// Print a JSON Schema, for an editor to complete and explain keys
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -54,7 +53,6 @@ impl Schema {
     }
 }
 
-/// Print a shell's completions
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -20,7 +20,6 @@ use crate::rules::input::{invalid_value, not_checked, unfilled_variable};
 use crate::rules::{Examined, Subject};
 use crate::subject::ChartSubject;
 
-/// Print a release's manifests
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -37,7 +36,6 @@ pub struct Render {
     flags: ReleaseFlags,
 }
 
-/// Print a release's manifests, with the arguments of helm template
 #[derive(Args)]
 #[command(
     allow_missing_positional = true,
@@ -80,7 +78,7 @@ struct Output {
     include_crds: bool,
 }
 
-/// Helm's flags that change nothing in these charts.
+// Helm's flags that change nothing in these charts.
 #[derive(Args)]
 #[command(next_help_heading = "Accepted and ignored")]
 struct HelmFlags {

@@ -12,7 +12,6 @@ use crate::report::stale;
 use crate::review::snapshot::{self, Plan, Update};
 use crate::rules::{self, Settings, Subject};
 
-/// Write each release's manifests and Pods to a file for review
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -14,7 +14,6 @@ use crate::report::json;
 use crate::values::credentials;
 use crate::yaml::{Node, emit};
 
-/// Show the effective values, and where each came from
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::validate;
-use crate::catalog::shape::{Shape, ValueType};
+use crate::catalog::shape::{Shape, Use, ValueType};
 use crate::catalog::{Chart, RayKind};
 use crate::finding::{Key, Origin};
 use crate::kube::Quantity;
@@ -24,7 +24,7 @@ fn least(shape: Shape) -> Node {
             map
         }
         ValueType::List => Node::list(vec![least(shape.item().unwrap())], Origin::Default),
-        ValueType::Text => Node::text(*shape.choices().first().unwrap_or(&"a"), Origin::Default),
+        ValueType::Text => Node::text(shape.choices().next().unwrap_or("a"), Origin::Default),
         ValueType::Bool => Node::bool(true, Origin::Default),
         _ => Node::int(1, Origin::Default),
     }
@@ -64,7 +64,7 @@ fn a_standard_validator_agrees_on_every_field() {
             .unwrap();
         each_field((root, &Key::default(), &least(root)), &mut seen, &mut |shape, key, tree| {
             // A chart's key also takes other spellings, which are read as its type beforehand.
-            let is_respelt = shape.used() != Default::default();
+            let is_respelt = shape.used() != Use::Passed;
             for probe in probes.items().iter().filter(|it| !is_respelt || it.scalar().is_none()) {
                 let mut tree = tree.clone();
                 tree.set(key, probe.clone());

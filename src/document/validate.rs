@@ -104,7 +104,7 @@ impl Walk {
                 None => {}
             }
         }
-        for name in shape.required().iter().filter(|name| node.get(name).is_none()) {
+        for name in shape.required().filter(|name| node.get(name).is_none()) {
             self.refuse(name, Misfit::Missing);
         }
     }
@@ -149,12 +149,11 @@ fn fault_of(scalar: &Scalar, shape: Shape) -> Option<Misfit> {
 }
 
 fn choice(text: &str, shape: Shape) -> Option<Misfit> {
-    let choices = shape.choices();
-    if choices.is_empty() || choices.contains(&text) {
+    if shape.choices().next().is_none() || shape.choices().any(|word| word == text) {
         return emptiness(shape).filter(|_| text.is_empty());
     }
-    let words = choices.iter().filter(|word| !word.is_empty());
-    Some(Misfit::NotAChoice(words.map(|&word| word.to_owned()).collect()))
+    let words = shape.choices().filter(|word| !word.is_empty());
+    Some(Misfit::NotAChoice(words.map(str::to_owned).collect()))
 }
 
 fn emptiness(shape: Shape) -> Option<Misfit> {

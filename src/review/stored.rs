@@ -107,7 +107,7 @@ fn changed_map(node: &Node, shape: Shape) -> Option<Node> {
         );
     }
     for name in shape.names().filter(|name| node.get(name).is_none()) {
-        let default = shape.field(name).and_then(Shape::default).map(Node::of_json);
+        let default = shape.field(name).and_then(Shape::default).as_ref().map(Node::of_json);
         if let Some(default) = default.filter(|default| !default.is_empty()) {
             entries.push(Entry::new(name.into(), Origin::Default, default));
             is_changed = true;

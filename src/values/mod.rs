@@ -102,9 +102,8 @@ pub fn resolve(release: &Release) -> Result<Resolved, yaml::Error> {
 fn defaults(chart: ChartRelease) -> Node {
     static PARSED: LazyLock<Mutex<HashMap<ChartRelease, Node>>> = LazyLock::new(Mutex::default);
     let mut parsed = PARSED.lock().unwrap_or_else(PoisonError::into_inner);
-    let parse = || {
-        chart.defaults().fold(Node::default(), |all, text| all.merged(&yaml::parse_built_in(text)))
-    };
+    let parse =
+        || chart.defaults().fold(Node::default(), |all, json| all.merged(&Node::of_json(&json)));
     parsed.entry(chart).or_insert_with(parse).clone()
 }
 

@@ -20,7 +20,6 @@ use crate::review::{self, Pair};
 use crate::rules::Settings;
 use crate::subject;
 
-/// Show what a change does to the running release
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::finding::wording::{all_of, counted};
 use crate::project::{Deployer, FILE_NAME, FORMAT_VERSION, Recipe, Release, Stated, Workspace};
 use crate::yaml::emit;
 
-/// Write raychart.yaml from the releases in this folder
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Declaration, yaml_1_2};
 use crate::files::paths;
 use crate::project::{Layer, Release, Stated, fold};
-use crate::yaml::{self, Entry, Node};
+use crate::yaml::{Entry, Node};
 
 pub(super) fn releases(file: &Declaration, kustomization: &Node) -> Vec<Release> {
     let inflater = Inflater {
@@ -111,7 +111,7 @@ fn own_values(release: &Release) -> Node {
     if release.own_file.is_some() {
         return fold(&release.layers);
     }
-    let defaults = release.pin().release().defaults().map(yaml::parse_built_in);
+    let defaults = release.pin().release().defaults().map(|json| Node::of_json(&json));
     fold(&defaults.map(Layer::Values).collect::<Vec<_>>())
 }
 
