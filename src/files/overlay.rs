@@ -47,4 +47,8 @@ impl Files for Overlay<'_> {
     fn git_root(&self, folder: &Path) -> Option<PathBuf> {
         self.beneath.git_root(folder)
     }
+
+    fn is_small(&self, folder: &Path) -> bool {
+        self.beneath.is_small(folder)
+    }
 }

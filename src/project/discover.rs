@@ -15,7 +15,7 @@ use super::repository::Repository;
 use super::strays::{self, Parsed};
 use super::unread;
 use super::{
-    FoundPolicies, Release, SNAPSHOT_MARK, Standing, manifest, mentions, overlaid, policy,
+    Config, FoundPolicies, Release, SNAPSHOT_MARK, Standing, manifest, mentions, overlaid, policy,
     signature,
 };
 use crate::catalog::Chart;
@@ -63,10 +63,13 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
     if let Some(releases) =
         declared(repository, path, source, &parsed).or(built.as_ref().map(|_| Vec::new()))
     {
-        let mut releases =
-            with_patches(repository, strays::or_garbled(repository, releases, source, &parsed));
-        overlaid::give_namespaces(repository, &mut releases);
-        gitops::give_applications(repository, &mut releases);
+        let mut releases = strays::or_garbled(repository, releases, source, &parsed);
+        let are_objects = releases.iter().all(|release| release.manifest.is_some());
+        if !are_objects || (source.path.is_some() && is_worth_searching(repository)) {
+            releases = with_patches(repository, releases);
+            overlaid::give_namespaces(repository, &mut releases);
+            gitops::give_applications(repository, &mut releases);
+        }
         releases.extend(built);
         return or_unread(releases);
     }
@@ -85,6 +88,11 @@ pub fn named(repository: &Repository, text: &Text) -> Vec<Release> {
         }
         _ => vec![strays::bare(source, parsed)],
     }
+}
+
+/// Outside a project and a Git repository, the root may be a whole home directory.
+fn is_worth_searching(&Repository { files, ref root, .. }: &Repository) -> bool {
+    files.git_root(root).is_some() || Config::home(files, root).is_some() || files.is_small(root)
 }
 
 /// The folder of the chart of which a file is a template that makes a Ray object.

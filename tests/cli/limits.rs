@@ -104,6 +104,20 @@ fn link_loops_pipes_and_binary_files_in_a_folder_do_no_harm() {
 }
 
 #[test]
+fn a_large_folder_that_is_no_repository_is_not_searched_for_a_named_object() {
+    let job = "apiVersion: ray.io/v1\nkind: RayJob\nmetadata: {name: demo}\n\
+        spec: {entrypoint: python main.py, clusterSelector: {ray.io/cluster: shared}}\n";
+    let project = Project::with("job.yaml", job);
+    project.write("kustomization.yaml", "namespace: ml\nresources: [job.yaml]\n");
+    let has_seen_overlay = || !project.run("check job.yaml").err.contains("namespace default");
+    assert!(has_seen_overlay());
+    (0..1000).for_each(|n| project.write(format!("downloads/{n}"), ""));
+    assert!(!has_seen_overlay());
+    project.write("raychart.yaml", "formatVersion: 1\n");
+    assert!(has_seen_overlay());
+}
+
+#[test]
 fn a_million_nodes_through_indexes() {
     let key = "[65536]".repeat(120);
     let run = Project::new().shell(&format!("{CAP}; raychart render --set 'a{key}=1'"));
