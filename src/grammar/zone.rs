@@ -2,20 +2,21 @@
 
 use crate::finding::wording::nearest;
 
+/// One on each line.
+const ZONES: &str = include_str!(concat!(env!("OUT_DIR"), "/zones.txt"));
+
 /// Go looks for a file of that name, so case matters.
 pub fn exists(name: &str) -> bool {
-    name == "Local" || jiff_tzdb::get(name).is_some_and(|(spelt, _)| spelt == name)
+    name == "Local" || ZONES.lines().any(|zone| zone == name)
 }
 
 /// The zone that a wrong name may stand for: another case, a bare city or a slip.
 pub fn meant(name: &str) -> Option<&'static str> {
     let name = name.trim().replace(' ', "_");
-    let is_its_city =
-        |zone: &&str| zone.rsplit('/').next().is_some_and(|city| city.eq_ignore_ascii_case(&name));
-    jiff_tzdb::get(&name)
-        .map(|(spelt, _)| spelt)
-        .or_else(|| jiff_tzdb::available().find(is_its_city))
-        .or_else(|| nearest(&name, jiff_tzdb::available().filter(|zone| zone.contains('/'))))
+    let is_named = |part: &str| part.eq_ignore_ascii_case(&name);
+    (ZONES.lines().find(|zone| is_named(zone)))
+        .or_else(|| ZONES.lines().find(|zone| zone.rsplit('/').next().is_some_and(is_named)))
+        .or_else(|| nearest(&name, ZONES.lines().filter(|zone| zone.contains('/'))))
 }
 
 #[cfg(test)]

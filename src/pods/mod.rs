@@ -147,7 +147,7 @@ impl PodGroup {
             spec: template.spec.clone(),
             name_prefix: String::new(),
             counts: Counts::fixed(1),
-            pod: template.pod.clone(),
+            pod: Pod::clone(&template.pod),
             provenance: template.containers().map(from).collect(),
             size: Resources::default(),
         }

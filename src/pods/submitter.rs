@@ -14,7 +14,7 @@ pub(super) fn pods(workload: &Workload) -> Option<PodGroup> {
         Some(template) => PodGroup::of_template(GROUP, PodKind::Submitter, &site, template),
         None if workload.cluster.is_none() && !job.borrows_cluster() => return None,
         None => {
-            let pod = Pod { restart_policy: Some("Never".into()), ..Pod::default() };
+            let pod = Box::new(Pod { restart_policy: Some("Never".into()), ..Pod::default() });
             let template =
                 Template { metadata: site.child("metadata"), spec: site.child("spec"), pod };
             let mut group = PodGroup::of_template(GROUP, PodKind::Submitter, &site, &template);

@@ -25,7 +25,7 @@ pub struct Cluster {
     pub annotations: View<TextMap>,
     pub head: Group,
     pub workers: Vec<Group>,
-    spec: ClusterSpec,
+    spec: Box<ClusterSpec>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -58,7 +58,7 @@ pub struct Group {
     /// `None` for the head.
     pub scale: Option<Scale>,
     pub template: Template,
-    spec: GroupSpec,
+    spec: Box<GroupSpec>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -11,7 +11,7 @@ pub struct Template {
     /// The template's `spec`.
     pub spec: Site,
     /// As written, before the operator and the API server add to it.
-    pub pod: Pod,
+    pub pod: Box<Pod>,
 }
 
 impl Template {
@@ -21,7 +21,8 @@ impl Template {
         let mut containers: Vec<Container> = spec.child("initContainers").read()?;
         containers.iter_mut().for_each(|container| container.is_init = true);
         containers.append(&mut spec.child("containers").read()?);
-        Ok(Self { pod: Pod { labels, annotations, containers, ..spec.read()? }, metadata, spec })
+        let pod = Box::new(Pod { labels, annotations, containers, ..spec.read()? });
+        Ok(Self { metadata, spec, pod })
     }
 
     /// Init containers first, each with its site.
