@@ -1,6 +1,6 @@
 //! What the operator does when a RayCluster changes. It never edits a Pod.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use serde_json::Value;
 
@@ -48,12 +48,15 @@ pub(super) fn add(effects: &mut Effects, objects: &Versions, old: OfCluster, new
 }
 
 fn groups(effects: &mut Effects, objects: &Versions, old: OfCluster, new: OfCluster) {
-    let mut gone: HashMap<&str, Member> =
-        members(old).map(|member| (&*member.0.name, member)).collect();
+    // Groups that share a name, which `group-name` reports, are paired in their order.
+    let mut earlier: HashMap<&str, VecDeque<Member>> = HashMap::new();
+    for member in members(old) {
+        earlier.entry(&member.0.name).or_default().push_back(member);
+    }
     let mut stale: BTreeMap<Key, Vec<String>> = BTreeMap::new();
     let spec = objects.at(&old.1.site, &new.1.site);
     for after @ (group, pods) in members(new) {
-        let Some(before) = gone.remove(&*group.name) else {
+        let Some(before) = earlier.get_mut(&*group.name).and_then(VecDeque::pop_front) else {
             let text = format!(
                 "group {} is added, with {}",
                 group.name,
@@ -86,7 +89,8 @@ fn groups(effects: &mut Effects, objects: &Versions, old: OfCluster, new: OfClus
         let advice = "delete those Pods when their work can be lost; the operator replaces them";
         effects.warn(Effect::NewPodsOnly, &key, text, advice);
     }
-    for member in members(old).filter(|member| gone.contains_key(&*member.0.name)) {
+    let kept: HashSet<&str> = new.1.groups().map(|group| &*group.name).collect();
+    for member in members(old).filter(|member| !kept.contains(&*member.0.name)) {
         removed(effects, old, new, member);
     }
 }
