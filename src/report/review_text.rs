@@ -9,8 +9,13 @@ use crate::review::{Change, Effect, Fields, Review, Status, size};
 use crate::yaml::emit;
 
 pub fn text(review: &Review, palette: Palette) -> String {
-    let remarks = review.passed_over.iter().chain(review.caveats());
-    let remarks = remarks.map(|finding| human::finding(finding, review.compared > 1, palette));
+    let show = |finding: &Finding| human::finding(finding, review.compared > 1, palette);
+    let old_errors = review.old_errors().map(|error| {
+        let mut error = error.clone();
+        error.notes.push("this error is not new".into());
+        show(&error)
+    });
+    let remarks = old_errors.chain(review.passed_over.iter().chain(review.caveats()).map(show));
     let mut changes: Vec<_> = review.changes.iter().collect();
     changes
         .sort_by_key(|change| change.consequences.first().map_or(Effect::AtOnce, |own| own.effect));

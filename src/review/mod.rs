@@ -65,6 +65,14 @@ impl Review {
             || self.own_findings().any(|finding| finding.severity > Severity::Note)
     }
 
+    /// The errors that both sides have. They fail the run too, so a report must show them.
+    pub fn old_errors(&self) -> impl Iterator<Item = &Finding> {
+        let identity = |own: &Finding| (own.rule, own.release.clone(), own.key.clone());
+        let added = self.changes.iter().flat_map(|change| &change.added);
+        let new: HashSet<_> = added.chain(self.own_findings()).map(identity).collect();
+        self.findings.iter().filter(move |own| own.is_error() && !new.contains(&identity(own)))
+    }
+
     fn warnings(&self) -> impl Iterator<Item = &Finding> {
         let consequences = self.changes.iter().flat_map(|change| &change.consequences);
         consequences.flat_map(|consequence| &consequence.warning)

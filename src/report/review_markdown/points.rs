@@ -105,9 +105,9 @@ pub fn of(review: &Review) -> Vec<Point> {
         };
         all.push((Statement { rank, label: format!("**{label}**"), text, help: None }, here()));
     }
-    all.extend(old_errors(review).map(|finding| {
+    all.extend(review.old_errors().map(|finding| {
         let (statement, instance) = of_finding(Rank::Error, finding);
-        (Statement { label: format!("{}, not new,", statement.label), ..statement }, instance)
+        (Statement { label: format!("{} (not new)", statement.label), ..statement }, instance)
     }));
     if review.compared + review.passed_over.len() == 1 {
         all.iter_mut().for_each(|(_, instance)| instance.release = None);
@@ -123,14 +123,6 @@ pub fn of(review: &Review) -> Vec<Point> {
         point(statement, &instances)
     };
     grouped(all).into_iter().map(point).collect()
-}
-
-/// They fail the run too, so the verdict cannot be good.
-fn old_errors(review: &Review) -> impl Iterator<Item = &Finding> {
-    let identity = |own: &Finding| (own.rule, own.release.clone(), own.key.clone());
-    let added: HashSet<_> =
-        review.changes.iter().flat_map(|change| &change.added).map(identity).collect();
-    review.findings.iter().filter(move |own| own.is_error() && !added.contains(&identity(own)))
 }
 
 fn rank_of(finding: &Finding) -> Rank {
