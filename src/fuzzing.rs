@@ -90,7 +90,7 @@ pub fn set(data: &[u8]) {
     let flag = format!("{}={argument}", kinds[usize::from(kind % 4)].flag());
     let (code, printed) =
         run(&project("values.yaml", b""), &["render", "--no-check", "-o", "json", &flag]);
-    assert!(code > 0 || json(&printed).is_array(), "{printed}");
+    assert!(code > 0 || json(&printed)["items"].is_array(), "{printed}");
 }
 
 /// An amount is printed as one that reads back the same.
